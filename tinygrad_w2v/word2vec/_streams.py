@@ -1,0 +1,55 @@
+"""Opening files as bytes, through the compression that their suffix names."""
+
+import bz2
+import gzip
+import lzma
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from tinygrad_w2v._files import FilePath, atomic_write
+
+_COMPRESSIONS: dict[str, Callable[[BinaryIO, str], Any]] = {
+    # With no name or time in gzip's header, the same content gives the same bytes.
+    ".gz": lambda file, mode: gzip.GzipFile("", mode, compresslevel=6, fileobj=file, mtime=0),
+    ".bz2": bz2.open,
+    ".xz": lzma.open,
+}
+
+
+def split_name(path: FilePath) -> tuple[str, str, str]:
+    """A file's stem, format suffix and compression suffix: "a.bin.gz" is "a", ".bin", ".gz"."""
+    name = Path(path)
+    if name.suffix.lower() not in _COMPRESSIONS:
+        return name.stem, name.suffix, ""
+    return Path(name.stem).stem, Path(name.stem).suffix, name.suffix
+
+
+@contextmanager
+def open_input(path: FilePath) -> Iterator[BinaryIO]:
+    """Read a file's bytes. A damaged archive raises a ValueError that names it."""
+    compression = split_name(path)[2].lower()
+    with open(path, "rb") as file:
+        if not compression:
+            yield file
+            return
+        try:
+            with _COMPRESSIONS[compression](file, "rb") as stream:
+                yield stream
+        except (EOFError, OSError, zlib.error, lzma.LZMAError) as error:
+            if getattr(error, "errno", None):  # the system's fault, not the archive's
+                raise
+            raise ValueError(f"{path} is damaged or not a {compression} file: {error}") from None
+
+
+@contextmanager
+def open_output(path: FilePath) -> Iterator[BinaryIO]:
+    """Write a file's bytes, atomically."""
+    compress = _COMPRESSIONS.get(split_name(path)[2].lower())
+    with (
+        atomic_write(path) as file,
+        compress(file, "wb") if compress else nullcontext(file) as stream,
+    ):
+        yield stream
