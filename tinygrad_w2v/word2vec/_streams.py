@@ -1,13 +1,15 @@
-"""Opening files as bytes, through the compression that their suffix names."""
+"""Opening files through the compression that their suffix names."""
 
 import bz2
+import codecs
 import gzip
+import io
 import lzma
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, TextIO
 
 from tinygrad_w2v._files import FilePath, atomic_write
 
@@ -42,6 +44,26 @@ def open_input(path: FilePath) -> Iterator[BinaryIO]:
             if getattr(error, "errno", None):  # the system's fault, not the archive's
                 raise
             raise ValueError(f"{path} is damaged or not a {compression} file: {error}") from None
+
+
+@contextmanager
+def open_text(path: FilePath, encoding: str, advice: str) -> Iterator[TextIO]:
+    """Read a file's lines, whatever ends them. `advice` goes with the error if it is not text."""
+    codec = "utf-8-sig" if check_encoding(encoding) == "utf-8" else encoding
+    try:
+        with open_input(path) as stream, io.TextIOWrapper(stream, codec) as text:
+            yield text
+    except UnicodeError:
+        raise ValueError(f"{path} is not {encoding} text: {advice}") from None
+
+
+def check_encoding(encoding: str) -> str:
+    """The standard name of a text encoding."""
+    try:
+        "".encode(encoding)
+    except LookupError:
+        raise ValueError(f"{encoding!r} is not the name of a text encoding") from None
+    return codecs.lookup(encoding).name
 
 
 @contextmanager

@@ -1,0 +1,77 @@
+"""Labels for a picture: text that can be drawn, fonts that have it, and a free place for each."""
+
+import unicodedata
+
+import numpy as np
+
+_LONGEST_LABEL = 40
+_CELL = 3  # pixels: labels are placed on a grid this fine
+
+
+def label_text(word: str) -> str:
+    """The word as it is, but for control characters, which no image format may hold."""
+    text = "".join(
+        ascii(letter)[1:-1] if unicodedata.category(letter) in ("Cc", "Cs", "Cn") else letter
+        for letter in word
+    )
+    return text if len(text) <= _LONGEST_LABEL else text[: _LONGEST_LABEL - 1] + "…"
+
+
+def choose_fonts(text: str) -> tuple[list[str], set[str]]:
+    """Installed font families that together draw the text, and the letters that none has."""
+    from matplotlib import font_manager
+
+    default = "DejaVu Sans"  # comes with matplotlib
+    fonts = sorted(
+        (font for font in font_manager.fontManager.ttflist if font.style == "normal"),
+        key=lambda font: (font.name != default, "Sans" not in font.name, font.name),
+    )
+    families, missing = [default], {letter for letter in text if letter.isprintable()}
+    for font in fonts:
+        if not missing:
+            break
+        if font.name.startswith("Last Resort"):  # has every letter, as a box
+            continue
+        try:
+            has = font_manager.get_font(font.fname).get_char_index
+        except (OSError, RuntimeError):  # uninstalled since it was listed, or not scalable
+            continue
+        if found := {letter for letter in missing if has(ord(letter))}:
+            families.append(font.name)
+            missing -= found
+    return families, missing
+
+
+def place_labels(points: np.ndarray, sizes: np.ndarray, canvas: np.ndarray) -> np.ndarray:
+    """The lower left corner of each label: the nearest to its point that covers nothing.
+
+    Points, the labels' sizes and the size of the canvas are (x, y) in pixels.
+    """
+    taken = np.zeros((canvas // _CELL).astype(int), bool)
+    cells = (points // _CELL).astype(int)
+    for x, y in cells:
+        taken[max(x - 1, 0) : x + 2, max(y - 1, 0) : y + 2] = True
+    corners = []
+    for cell, size in zip(cells, np.ceil(sizes / _CELL).astype(int) + (2, 0)):
+        for reach in (10, 40, max(taken.shape)):  # most labels find room close by
+            left, bottom = start = np.maximum(cell - size - reach, 0)
+            right, top = cell + size + reach
+            free = _free_corners(taken[left:right, bottom:top], size) + start
+            if len(free):
+                break
+        else:
+            raise ValueError("the labels do not fit in one picture: name fewer words")
+        gaps = np.maximum(np.maximum(free - cell, cell - (free + size - 1)), 0)
+        # Of places equally near, the one level with its point is the easiest to read.
+        off_level = np.abs(free[:, 1] + size[1] // 2 - cell[1])
+        x, y = free[(np.hypot(*gaps.T) + 0.3 * off_level).argmin()]
+        taken[x : x + size[0], y : y + size[1]] = True
+        corners.append((x + 1, y))
+    return np.array(corners) * _CELL
+
+
+def _free_corners(taken: np.ndarray, size: np.ndarray) -> np.ndarray:
+    """Every (x, y) from which a box of `size` covers no taken cell, by a summed-area table."""
+    sums = np.pad(taken, (1, 0)).cumsum(axis=0, dtype=np.int32).cumsum(axis=1, dtype=np.int32)
+    w, h = size
+    return np.argwhere(sums[w:, h:] - sums[:-w, h:] - sums[w:, :-h] + sums[:-w, :-h] == 0)

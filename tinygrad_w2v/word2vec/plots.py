@@ -1,0 +1,123 @@
+"""A picture of words as labelled points. matplotlib is imported only when one is asked for."""
+
+import warnings
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tinygrad_w2v._files import FilePath, atomic_write
+from tinygrad_w2v.word2vec._labels import choose_fonts, label_text, place_labels
+from tinygrad_w2v.word2vec.vectors import WordVectors
+
+DEFAULT_WORDS = 150
+MOST_WORDS = 500
+
+# Each format, with the metadata that would otherwise make its bytes differ from run to run.
+_FORMATS = {".png": None, ".svg": {"Date": None}, ".pdf": {"CreationDate": None}, ".jpg": None}
+_STYLE = {
+    "text.parse_math": False,  # "$x$" is a word
+    "svg.fonttype": "none",  # text stays text, drawn with the viewer's fonts
+    "svg.hashsalt": "tinygrad_w2v",
+    "figure.dpi": 130,
+    "font.size": 10,
+}
+_POINT_COLOUR = "#d9541e"
+
+
+def check_plot(path: FilePath) -> None:
+    """Refuse, before any long work, a picture that could not be drawn."""
+    if Path(path).suffix.lower() not in _FORMATS:
+        raise ValueError(f"cannot draw {path}: its name must end in one of {', '.join(_FORMATS)}")
+    try:
+        import matplotlib  # noqa: F401
+    except ImportError:
+        raise ImportError(
+            "pictures need matplotlib, which is in the plot extra: "
+            'pip install ".[plot]" in the project\'s folder, or pip install matplotlib'
+        ) from None
+
+
+def plot(vectors: WordVectors, path: FilePath, words: Iterable[str] | None = None) -> None:
+    """Draw `words`, or else the most frequent ones, to a .png, .svg, .pdf or .jpg file.
+
+    Up to three dimensions are drawn as they are; more are projected onto two by PCA.
+    """
+    check_plot(path)
+    import matplotlib.style
+
+    if words is None:
+        words = vectors.words[:DEFAULT_WORDS]
+    rows = sorted({vectors.get_index(w) for w in ([words] if isinstance(words, str) else words)})
+    if not 1 <= len(rows) <= MOST_WORDS:
+        raise ValueError(f"a legible picture takes 1 to {MOST_WORDS} words, not {len(rows)}")
+    labels = [label_text(vectors.words[row]) for row in rows]
+    fonts, missing = choose_fonts("".join(labels))
+    suffix = Path(path).suffix.lower()
+    if missing and suffix != ".svg":
+        warnings.warn(
+            f"no installed font has {''.join(sorted(missing))[:10]!r}, so {path} shows boxes; "
+            "draw to .svg, which uses the viewer's fonts",
+            stacklevel=2,
+        )
+    style: Any = ["default", _STYLE, {"font.family": [*fonts, "sans-serif"]}]
+    with matplotlib.style.context(style), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        figure = _draw(vectors.vectors[rows].astype(np.float64), labels)
+        with atomic_write(path) as file:
+            figure.savefig(file, format=suffix[1:], metadata=_FORMATS[suffix])
+
+
+def _principal_components(points: np.ndarray) -> tuple[np.ndarray, list[str]]:
+    """The points along their two directions of greatest variance, and a name for each."""
+    left, spreads, _ = np.linalg.svd(points - points.mean(axis=0), full_matrices=False)
+    shares = np.append(spreads, 0) ** 2 / ((spreads**2).sum() or 1)
+    names = [f"principal component {n + 1} ({shares[n]:.0%} of the variance)" for n in (0, 1)]
+    return (left * spreads)[:, :2], names
+
+
+def _draw(points: np.ndarray, labels: list[str]) -> Any:
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
+    from matplotlib.figure import Figure
+    from mpl_toolkits.mplot3d.proj3d import proj_transform  # type: ignore[import-untyped]
+
+    width = max(8, 4 + 0.22 * sum(len(label) + 3 for label in labels) ** 0.5)  # inches
+    figure = Figure(figsize=(width, width * 0.8))
+    FigureCanvasAgg(figure)
+    names = [f"dimension {n + 1}" for n in range(points.shape[1])]
+    if points.shape[1] > 3:
+        points, names = _principal_components(points)
+    if points.shape[1] == 1:
+        points = np.pad(points, [(0, 0), (0, 1)])
+    axes: Any
+    if points.shape[1] == 3:
+        axes = figure.add_axes((0, 0.02, 0.98, 1), projection="3d")
+    else:
+        axes = figure.add_axes((0.09, 0.08, 0.89, 0.9), xmargin=0.08, ymargin=0.06)
+    axes.scatter(*points.T, s=14, color=_POINT_COLOUR)
+    axes.set(**dict(zip(("xlabel", "ylabel", "zlabel"), names)))
+    axes.tick_params(labelsize=8, labelcolor="grey")
+    figure.draw_without_rendering()  # settles the limits and the view
+    if points.shape[1] == 3:
+        points = np.column_stack(proj_transform(*points.T, axes.get_proj())[:2])
+    _add_labels(figure, axes, axes.transData.transform(points), labels)
+    return figure
+
+
+def _add_labels(figure: Any, axes: Any, pixels: np.ndarray, labels: list[str]) -> None:
+    """Write each label near its point, with a line to it from one that had to move away."""
+    from matplotlib.collections import LineCollection
+
+    texts = [figure.text(0, 0, label, va="bottom") for label in labels]
+    sizes = np.array([text.get_window_extent().size for text in texts])
+    origin = axes.bbox.min
+    corners = place_labels(pixels - origin, sizes, axes.bbox.size) + origin
+    to_figure = figure.transFigure.inverted().transform  # unlike pixels, the same in any format
+    for text, corner in zip(texts, corners):
+        text.set_position(to_figure(corner))
+    ends = np.clip(pixels, corners, corners + sizes)
+    moved = np.hypot(*(ends - pixels).T) > 12
+    lines = [to_figure(line) for line in zip(pixels[moved], ends[moved])]
+    style = {"colors": _POINT_COLOUR, "linewidths": 0.5, "alpha": 0.5}
+    figure.add_artist(LineCollection(lines, transform=figure.transFigure, **style))  # type: ignore[arg-type]
