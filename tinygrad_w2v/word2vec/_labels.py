@@ -1,6 +1,7 @@
 """Labels for a picture: text that can be drawn, fonts that have it, and a free place for each."""
 
 import unicodedata
+from typing import Any
 
 import numpy as np
 
@@ -22,24 +23,26 @@ def choose_fonts(text: str) -> tuple[list[str], set[str]]:
     from matplotlib import font_manager
 
     default = "DejaVu Sans"  # comes with matplotlib
-    fonts = sorted(
-        (font for font in font_manager.fontManager.ttflist if font.style == "normal"),
-        key=lambda font: (font.name != default, "Sans" not in font.name, font.name),
-    )
+    faces = sorted(font_manager.fontManager.ttflist, key=_plainness)
+    files = {face.name: face.fname for face in faces}  # of each family, the plainest face
     families, missing = [default], {letter for letter in text if letter.isprintable()}
-    for font in fonts:
+    for family in sorted(files, key=lambda name: (name != default, "Sans" not in name, name)):
         if not missing:
             break
-        if font.name.startswith("Last Resort"):  # has every letter, as a box
+        if family.startswith("Last Resort"):  # has every letter, as a box
             continue
         try:
-            has = font_manager.get_font(font.fname).get_char_index
+            has = font_manager.get_font(files[family]).get_char_index
         except (OSError, RuntimeError):  # uninstalled since it was listed, or not scalable
             continue
         if found := {letter for letter in missing if has(ord(letter))}:
-            families.append(font.name)
+            families.append(family)
             missing -= found
-    return families, missing
+    return list(dict.fromkeys(families)), missing
+
+
+def _plainness(face: Any) -> tuple[bool, ...]:
+    return face.style == "normal", face.weight in (400, "normal"), face.stretch == "normal"
 
 
 def place_labels(points: np.ndarray, sizes: np.ndarray, canvas: np.ndarray) -> np.ndarray:
@@ -52,7 +55,7 @@ def place_labels(points: np.ndarray, sizes: np.ndarray, canvas: np.ndarray) -> n
     for x, y in cells:
         taken[max(x - 1, 0) : x + 2, max(y - 1, 0) : y + 2] = True
     corners = []
-    for cell, size in zip(cells, np.ceil(sizes / _CELL).astype(int) + (2, 0)):
+    for cell, size in zip(cells, np.ceil(sizes / _CELL).astype(int) + (3, 0)):
         for reach in (10, 40, max(taken.shape)):  # most labels find room close by
             left, bottom = start = np.maximum(cell - size - reach, 0)
             right, top = cell + size + reach
@@ -66,7 +69,7 @@ def place_labels(points: np.ndarray, sizes: np.ndarray, canvas: np.ndarray) -> n
         off_level = np.abs(free[:, 1] + size[1] // 2 - cell[1])
         x, y = free[(np.hypot(*gaps.T) + 0.3 * off_level).argmin()]
         taken[x : x + size[0], y : y + size[1]] = True
-        corners.append((x + 1, y))
+        corners.append((x + 1.5, y))
     return np.array(corners) * _CELL
 
 

@@ -1,5 +1,6 @@
 """A picture of words as labelled points. matplotlib is imported only when one is asked for."""
 
+import logging
 import warnings
 from collections.abc import Iterable
 from pathlib import Path
@@ -11,7 +12,7 @@ from tinygrad_w2v._files import FilePath, atomic_write
 from tinygrad_w2v.word2vec._labels import choose_fonts, label_text, place_labels
 from tinygrad_w2v.word2vec.vectors import WordVectors
 
-DEFAULT_WORDS = 150
+DEFAULT_WORDS = 100
 MOST_WORDS = 500
 
 # Each format, with the metadata that would otherwise make its bytes differ from run to run.
@@ -22,6 +23,8 @@ _STYLE = {
     "svg.hashsalt": "tinygrad_w2v",
     "figure.dpi": 130,
     "font.size": 10,
+    "grid.color": "#e4e4e4",  # faint, as labels lie over it
+    **{f"axes3d.{axis}axis.panecolor": "#f8f8f8" for axis in "xyz"},
 }
 _POINT_COLOUR = "#d9541e"
 
@@ -56,10 +59,9 @@ def plot(vectors: WordVectors, path: FilePath, words: Iterable[str] | None = Non
     fonts, missing = choose_fonts("".join(labels))
     suffix = Path(path).suffix.lower()
     if missing and suffix != ".svg":
-        warnings.warn(
+        logging.getLogger(__name__).warning(
             f"no installed font has {''.join(sorted(missing))[:10]!r}, so {path} shows boxes; "
-            "draw to .svg, which uses the viewer's fonts",
-            stacklevel=2,
+            "draw to .svg, which uses the viewer's fonts"
         )
     style: Any = ["default", _STYLE, {"font.family": [*fonts, "sans-serif"]}]
     with matplotlib.style.context(style), warnings.catch_warnings():
@@ -82,8 +84,10 @@ def _draw(points: np.ndarray, labels: list[str]) -> Any:
     from matplotlib.figure import Figure
     from mpl_toolkits.mplot3d.proj3d import proj_transform  # type: ignore[import-untyped]
 
-    width = max(8, 4 + 0.22 * sum(len(label) + 3 for label in labels) ** 0.5)  # inches
-    figure = Figure(figsize=(width, width * 0.8))
+    # The area grows with the text. A cube's points crowd into its middle, and need more.
+    inches_per_letter = 0.4 if points.shape[1] == 3 else 0.26
+    width = max(8, 3 + inches_per_letter * sum(len(label) + 3 for label in labels) ** 0.5)
+    figure = Figure(figsize=(width, width * 0.85))
     FigureCanvasAgg(figure)
     names = [f"dimension {n + 1}" for n in range(points.shape[1])]
     if points.shape[1] > 3:
@@ -92,7 +96,9 @@ def _draw(points: np.ndarray, labels: list[str]) -> Any:
         points = np.pad(points, [(0, 0), (0, 1)])
     axes: Any
     if points.shape[1] == 3:
-        axes = figure.add_axes((0, 0.02, 0.98, 1), projection="3d")
+        axes = figure.add_axes(
+            (0, 0.04, 0.98, 0.96), projection="3d", xmargin=0, ymargin=0, zmargin=0
+        )
     else:
         axes = figure.add_axes((0.09, 0.08, 0.89, 0.9), xmargin=0.08, ymargin=0.06)
     axes.scatter(*points.T, s=14, color=_POINT_COLOUR)
@@ -119,5 +125,6 @@ def _add_labels(figure: Any, axes: Any, pixels: np.ndarray, labels: list[str]) -
     ends = np.clip(pixels, corners, corners + sizes)
     moved = np.hypot(*(ends - pixels).T) > 12
     lines = [to_figure(line) for line in zip(pixels[moved], ends[moved])]
-    style = {"colors": _POINT_COLOUR, "linewidths": 0.5, "alpha": 0.5}
-    figure.add_artist(LineCollection(lines, transform=figure.transFigure, **style))  # type: ignore[arg-type]
+    figure.add_artist(
+        LineCollection(lines, transform=figure.transFigure, colors=_POINT_COLOUR, linewidths=0.3)
+    )

@@ -1,0 +1,135 @@
+"""Loading, saving, querying and scoring vectors, and each command, beside gensim.
+
+    python tests/benchmarks/vector_files.py [--words N ...] [--only TEXT] [--folder DIR]
+
+The vectors are random, with the words of gensim's evaluation sets among the most frequent. The
+two take turns and each one's best time counts. A command is timed as a whole process, beside a
+script that does the same with gensim.
+"""
+
+import argparse
+import subprocess
+import sys
+import tempfile
+import time
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from gensim.models import KeyedVectors
+from gensim.test.utils import datapath
+
+from tinygrad_w2v.word2vec.vectors import WordVectors
+
+PAIRS = datapath("wordsim353.tsv")
+QUESTIONS = Path(datapath("questions-words.txt")).read_text().splitlines()
+GENSIM_PLOT = """
+import numpy as np, matplotlib.pyplot as plt
+x = v.vectors[:100] - v.vectors[:100].mean(0)
+x = x @ np.linalg.svd(x)[2][:2].T
+plt.scatter(*x.T)
+for word, point in zip(v.index_to_key, x): plt.annotate(word, point)
+plt.savefig(out + '.png')
+"""
+
+
+def make_files(folder, count, dim=100):
+    """Have gensim write the vectors in both formats, unless they are there from an earlier run."""
+    paths = {kind: str(folder / f"{count}.{kind}") for kind in ("txt", "bin")}
+    if not all(Path(path).exists() for path in paths.values()):
+        rng = np.random.default_rng(0)
+        tested = " ".join([*QUESTIONS, Path(PAIRS).read_text()]).lower().split()
+        letters = rng.integers(ord("a"), ord("z") + 1, (2 * count, 12), np.uint8)
+        invented = [row[: 4 + n % 9].tobytes().decode() for n, row in enumerate(letters)]
+        words = list(dict.fromkeys(tested + invented))[:count]
+        vectors = KeyedVectors(dim)
+        vectors.add_vectors(words, rng.normal(0, 0.4, (count, dim)))
+        for kind, path in paths.items():
+            vectors.save_word2vec_format(path, binary=kind == "bin")
+    return paths
+
+
+def jobs(folder, count):
+    """Each job's name, then our way and gensim's way to do it."""
+    paths, out = make_files(folder, count), str(folder / "out")
+    questions = folder / "questions.txt"  # one in twenty: gensim takes minutes over all of them
+    questions.write_text("\n".join([": all", *[q for q in QUESTIONS if ":" not in q][::20], ""]))
+    ours = WordVectors.load(paths["bin"])
+    theirs = KeyedVectors.load_word2vec_format(paths["bin"], binary=True)
+
+    for kind, path in paths.items():
+        yield (
+            f"load .{kind}",
+            partial(WordVectors.load, path),
+            partial(KeyedVectors.load_word2vec_format, path, binary=kind == "bin"),
+        )
+        yield (
+            f"save .{kind}",
+            partial(ours.save, f"{out}.{kind}"),
+            partial(theirs.save_word2vec_format, f"{out}.{kind}", binary=kind == "bin"),
+        )
+    queries = {
+        "lookup x1000": lambda v: [v["king"] for _ in range(1000)],
+        "similarity x1000": lambda v: [v.similarity("king", "queen") for _ in range(1000)],
+        "most_similar": lambda v: v.most_similar("king"),
+        "most_similar, 3 words": lambda v: v.most_similar(["king", "woman"], ["man"]),
+        "score word pairs": lambda v: v.evaluate_word_pairs(PAIRS),
+        "score 978 analogies": lambda v: v.evaluate_word_analogies(questions),
+    }
+    for name, query in queries.items():
+        yield name, partial(query, ours), partial(query, theirs)
+
+    preamble = (
+        f"from gensim.models import KeyedVectors; out = {out!r}\n"
+        f"v = KeyedVectors.load_word2vec_format({paths['bin']!r}, binary=True)\n"
+    )
+    commands = {
+        ("similar", "king"): "print(v.most_similar('king'))",
+        ("analogy", "man", "king", "woman"): "print(v.most_similar(['king', 'woman'], ['man']))",
+        ("evaluate", PAIRS, questions): (
+            f"v.evaluate_word_pairs({PAIRS!r}); v.evaluate_word_analogies({str(questions)!r})"
+        ),
+        ("plot", "-o", f"{out}.png"): GENSIM_PLOT,
+        ("convert", f"{out}.txt"): "v.save_word2vec_format(out + '.txt')",
+    }
+    for (name, *arguments), script in commands.items():
+        yield (
+            f"command {name}",
+            partial(python, "-m", "tinygrad_w2v", name, paths["bin"], *arguments),
+            partial(python, "-c", preamble + script),
+        )
+
+
+def python(*arguments):
+    subprocess.run([sys.executable, *arguments], check=True, stdout=subprocess.DEVNULL)
+
+
+def race(*contestants, seconds=2):
+    """The best time of each, taking turns until the seconds are up."""
+    best, end = [np.inf] * len(contestants), time.perf_counter() + seconds
+    while time.perf_counter() < end:
+        for place, contestant in enumerate(contestants):
+            start = time.perf_counter()
+            contestant()
+            best[place] = min(best[place], time.perf_counter() - start)
+    return best
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--words", type=int, nargs="+", default=[2_000, 400_000])
+    parser.add_argument("--only", default="", help="run the jobs whose name holds this text")
+    parser.add_argument("--folder", type=Path, help="keep the vector files here between runs")
+    arguments = parser.parse_args()
+    print(f"{'words':>8}  {'job':<22}{'ours, ms':>12}{'gensim, ms':>12}{'ratio':>8}")
+    with tempfile.TemporaryDirectory() as scratch:
+        for count in arguments.words:
+            for name, *contestants in jobs(arguments.folder or Path(scratch), count):
+                if arguments.only in name:
+                    ours, theirs = race(*contestants)
+                    times = f"{ours * 1e3:12.3f}{theirs * 1e3:12.3f}{theirs / ours:7.1f}x"
+                    print(f"{count:8}  {name:<22}{times}", flush=True)
+
+
+if __name__ == "__main__":
+    main()
