@@ -36,14 +36,15 @@ class TestSet:
         return lines[0].startswith(":") or 2 * questions > len(lines)
 
     def pairs(self) -> list[tuple[str, str, float]]:
-        """Each pair with its score. Lines above the first that end in no number are a header."""
-        pairs = []
+        """Each pair with its score. Above them may stand a title, and names for the columns."""
+        pairs, in_header = [], True
         for number, line in self.lines.items():
             row = _split(line, 3)
             if row and _NUMBER.fullmatch(row[2]):
                 pairs.append((row[0], row[1], float(row[2].replace(",", "."))))
-            elif pairs or _NUMBER.fullmatch(re.split(r"[\s,;]", line)[-1]):
+            elif not in_header or _NUMBER.fullmatch(re.split(r"[\s,;]", line)[-1]):
                 raise self._fault(number, "two words and a score")
+            in_header = in_header and not row
         if not pairs:
             raise self._fault(max(self.lines), "two words and a score")
         return pairs

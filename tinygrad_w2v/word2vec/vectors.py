@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from tinygrad_w2v._files import FilePath
 from tinygrad_w2v.word2vec import evaluation, formats
@@ -42,7 +43,7 @@ class WordVectors:
     A word is looked up as typed, then as the tokenizer would write it.
     """
 
-    def __init__(self, words: Iterable[str], vectors: np.ndarray) -> None:
+    def __init__(self, words: Iterable[str], vectors: ArrayLike) -> None:
         self.words = list(words)
         self.vectors = np.ascontiguousarray(vectors, np.float32).view()
         self.vectors.flags.writeable = False  # the lengths of the rows are computed only once
