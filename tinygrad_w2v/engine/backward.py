@@ -1,0 +1,54 @@
+"""The backward pass: the chain rule, as a loop over the graph."""
+
+from collections.abc import Callable
+from heapq import heappop, heappush
+from typing import Any
+
+import numpy as np
+
+from .gradients import accumulate, fit
+from .graph import Grads, Node
+from .watch import watched, watchers
+
+Visit = Callable[[Node, Any, bool], Grads]
+
+
+def visit(node: Node, grad: Any, retain_graph: bool, hooks: bool = True) -> Grads:
+    """Turn a node's gradient into its inputs' gradients, and free what it saved for that."""
+    if hooks:
+        for hook in node.hooks:
+            grad = hook(grad)
+    if not node.saved and not node.freed:
+        return node.backward(grad)
+    node.check_saved()
+    parts = node.backward(grad)
+    if not retain_graph:
+        node.saved, node.freed = (), True
+    return parts
+
+
+@np.errstate(all="ignore")
+def backward(pending: dict[Node, Any], retain_graph: bool, visit: Visit = visit) -> None:
+    """Send gradients from the nodes in `pending` back to the leaves.
+
+    A tensor is always older than what was computed from it. So by visiting the newest node
+    first, each node has heard from all of its users, and its gradient is whole, when its turn
+    comes.
+    """
+    if watchers:
+        visit = watched(visit, pending)
+    queue = [(node.order, node) for node in pending]
+    queue.sort()
+    while queue:
+        _, node = heappop(queue)
+        parts = visit(node, pending.pop(node), retain_graph)
+        for source, part in zip(node.sources, parts):
+            if source is None or part is None:
+                continue
+            if part.shape != source.shape or part.dtype != source.dtype:
+                part = fit(part, source.shape, source.dtype)
+            if source in pending:  # a tensor that was used twice gets the sum
+                pending[source] = accumulate(pending[source], part)
+            else:
+                pending[source] = accumulate(None, part)
+                heappush(queue, (source.order, source))

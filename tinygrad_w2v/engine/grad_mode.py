@@ -1,0 +1,84 @@
+"""Whether operations are recorded in the graph. Each thread has its own switch."""
+
+import functools
+import inspect
+import threading
+from collections.abc import Callable, Generator
+from typing import Any, TypeVar, cast
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+class _Mode(threading.local):
+    recording = True
+
+
+mode = _Mode()
+
+
+def is_grad_enabled() -> bool:
+    return mode.recording
+
+
+class _Switch:
+    """Sets the mode inside a `with` block or, as a decorator, inside a function."""
+
+    recording: bool
+
+    def __enter__(self) -> None:
+        self.before = mode.recording
+        mode.recording = self.recording
+
+    def __exit__(self, *exception: object) -> None:
+        mode.recording = self.before
+
+    def __call__(self, function: Function) -> Function:
+        @functools.wraps(function)
+        def call(*args: Any, **kwargs: Any) -> Any:
+            with set_grad_enabled(self.recording):
+                return function(*args, **kwargs)
+
+        @functools.wraps(function)
+        def generate(*args: Any, **kwargs: Any) -> Generator[Any, Any, Any]:
+            # The caller's own mode holds between one item and the next.
+            resume, reply = self(function(*args, **kwargs).send), None
+            try:
+                while True:
+                    reply = yield resume(reply)
+            except StopIteration as end:
+                return end.value
+
+        return cast(Function, generate if inspect.isgeneratorfunction(function) else call)
+
+
+class _FixedSwitch(_Switch):
+    def __new__(cls, function: Any = None) -> Any:
+        switch = object.__new__(cls)
+        return switch if function is None else switch(function)  # `@no_grad` with no brackets
+
+
+class no_grad(_FixedSwitch):
+    """Compute without recording, as when updating weights or evaluating a model."""
+
+    recording = False
+
+
+class enable_grad(_FixedSwitch):
+    """Record again inside a `no_grad` block."""
+
+    recording = True
+
+
+class set_grad_enabled(_Switch):
+    """Set the mode at once. Used in a `with`, it is set back at the end."""
+
+    def __init__(self, mode: bool) -> None:
+        self.recording = bool(mode)
+        super().__enter__()
+
+    def __enter__(self) -> None:
+        mode.recording = self.recording
+
+    def __call__(self, function: Function) -> Function:
+        self.__exit__()
+        return super().__call__(function)

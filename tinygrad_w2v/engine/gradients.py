@@ -1,0 +1,56 @@
+"""Fitting gradients to their tensors, and adding them up.
+
+One rule saves copies: a writeable gradient belongs to whoever holds it, and may be changed in
+place. Whoever hands out an array that is also held elsewhere hands it out `shared`.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from .arrays import Array, Shape, sum_over
+from .sparse import Scattered, SparseRows
+
+
+def shared(grad: Any) -> Any:
+    """A read-only view of `grad`."""
+    if type(grad) is np.ndarray:
+        grad = grad.view()
+        grad.setflags(write=False)
+    return grad
+
+
+def owned(grad: Array) -> Array:
+    """`grad` if it may be changed in place, or else a copy that may."""
+    return grad if grad.flags.writeable else np.array(grad)
+
+
+def fit(grad: Array, shape: Shape, dtype: np.dtype[Any]) -> Array:
+    """Undo broadcasting: a value that was repeated gets the sum of its repeats' gradients."""
+    if grad.shape != shape:
+        padded = (1,) * (grad.ndim - len(shape)) + shape
+        repeated = tuple([axis for axis, size in enumerate(padded) if size != grad.shape[axis]])
+        grad = sum_over(grad, repeated).reshape(shape)
+    return grad.astype(dtype, copy=False)
+
+
+def accumulate(total: Any, part: Any) -> Any:
+    """`total + part`, in place where that is allowed. A `total` of None is no gradient yet."""
+    if total is None:
+        if type(part) is not Scattered:
+            return part
+        total = np.zeros(part.shape, part.dtype)
+    elif type(total) is SparseRows:
+        if type(part) is SparseRows:
+            return total.joined(part)
+        total = total.to_dense()
+    return add_into(owned(total), part)
+
+
+def add_into(total: Array, part: Any) -> Array:
+    """`total += part`, where `part` may be sparse."""
+    if isinstance(part, (Scattered, SparseRows)):
+        part.add_to(total)
+    else:
+        total += part
+    return total

@@ -1,0 +1,135 @@
+"""Gradients that are zero nearly everywhere, at the cost of only the part that is not."""
+
+from __future__ import annotations
+
+import math
+from typing import Any, NoReturn
+
+import numpy as np
+
+from .arrays import Array, Shape
+
+Key = tuple[Any, ...]  # what goes between numpy's square brackets
+
+
+def add_rows(table: Array, rows: Array, values: Array) -> None:
+    """`table[rows] += values`, with a repeated row counted each time."""
+    if not table.flags.c_contiguous:
+        np.add.at(table, rows, values)
+        return
+    width = math.prod(table.shape[1:])
+    # np.add.at is several times faster on single numbers than on rows.
+    cells = rows.astype(np.intp).reshape(-1, 1) * width + np.arange(width)
+    np.add.at(table.reshape(-1), cells.reshape(-1), values.reshape(-1))
+
+
+class Scattered:
+    """Zeros, except for `values` at `key`: what indexing sends back.
+
+    It is added straight into its tensor's total, so a loop over n rows costs n rows, not n².
+    """
+
+    def __init__(self, shape: Shape, key: Key, values: Array) -> None:
+        self.shape, self.dtype, self.key, self.values = shape, values.dtype, key, values
+
+    def add_to(self, total: Array) -> None:
+        key = self.key
+        lists = sum([type(part) is np.ndarray and part.dtype != bool for part in key])
+        if not lists:  # only a list of indices can name a place twice
+            total[key] += self.values
+        elif lists == len(key) and total.flags.c_contiguous and self.values.size:
+            rows = np.ravel_multi_index(key, total.shape[:lists], mode="wrap")
+            add_rows(total.reshape(-1, *total.shape[lists:]), np.asarray(rows), self.values)
+        else:
+            np.add.at(total, key, self.values)
+
+
+class SparseRows:
+    """A table that is zero except for `values[i]` in row `rows[i]`; repeated rows add up.
+
+    It is the gradient of `Embedding(sparse=True)`, and takes an array's place inside a sparse
+    tensor. Nothing changes `rows` or `values` in place, so they are shared freely.
+    """
+
+    def __init__(self, shape: Shape, rows: Array, values: Array, coalesced: bool = False) -> None:
+        self.shape, self.dtype = shape, values.dtype
+        self.ndim, self.size = len(shape), math.prod(shape)
+        self.coalesced = coalesced
+        self._pieces = [(rows, values)]
+
+    @property
+    def rows(self) -> Array:
+        return self._whole()[0]
+
+    @property
+    def values(self) -> Array:
+        return self._whole()[1]
+
+    def _whole(self) -> tuple[Array, Array]:
+        if len(self._pieces) > 1:
+            rows, values = zip(*self._pieces)
+            self._pieces = [(np.concatenate(rows), np.concatenate(values))]
+        return self._pieces[0]
+
+    def joined(self, other: SparseRows) -> SparseRows:
+        """The sum of the two. Their pieces are put together only when someone reads them."""
+        total = SparseRows(self.shape, *self._pieces[0])
+        total._pieces = self._pieces + other._pieces
+        return total
+
+    def coalesce(self) -> SparseRows:
+        """The same table with each row listed once, in rising order."""
+        if self.coalesced:
+            return self
+        rows, places = np.unique(self.rows, return_inverse=True)
+        values = np.zeros((len(rows), *self.shape[1:]), self.dtype)
+        add_rows(values, places, self.values)
+        return SparseRows(self.shape, rows, values, coalesced=True)
+
+    def add_to(self, total: Array) -> None:
+        for rows, values in self._pieces:
+            add_rows(total, rows, values)
+
+    def to_dense(self) -> Array:
+        table = np.zeros(self.shape, self.dtype)
+        self.add_to(table)
+        return table
+
+    def astype(self, dtype: Any, order: str = "K") -> SparseRows:
+        return SparseRows(self.shape, self.rows, self.values.astype(dtype), self.coalesced)
+
+    def copy(self, order: str = "K") -> SparseRows:
+        return self.astype(self.dtype)
+
+    def __mul__(self, factor: Any) -> SparseRows:
+        if np.ndim(factor):
+            self.refuse()
+        return SparseRows(self.shape, self.rows, self.values * factor, self.coalesced)
+
+    __rmul__ = __mul__
+
+    def __add__(self, other: Any) -> Any:
+        if type(other) is SparseRows:
+            return self.joined(other)
+        if other.shape != self.shape:
+            self.refuse()
+        return other + self.to_dense()
+
+    __radd__ = __add__
+
+    def __rsub__(self, other: Array) -> Array:
+        return -self + other
+
+    def __truediv__(self, divisor: Any) -> SparseRows:
+        return self * (1 / divisor)
+
+    def __neg__(self) -> SparseRows:
+        return self * -1
+
+    def refuse(self, *args: Any, **kwargs: Any) -> NoReturn:
+        raise NotImplementedError(
+            "tinygrad_w2v does not have this operation for sparse tensors: call .to_dense() first"
+        )
+
+    __array_ufunc__ = None  # so that `array * rows` comes to __rmul__
+    __array__ = __getitem__ = __setitem__ = reshape = transpose = refuse

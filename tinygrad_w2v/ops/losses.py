@@ -1,0 +1,150 @@
+"""Losses. Each is one operation, since that is both more stable and faster than its parts."""
+
+import numpy as np
+
+from ..engine.arrays import Array, masked, sum_over
+from ..engine.graph import Grads, Op
+from .softmax import shifted
+from .unary import log_sigmoid, sigmoid
+
+
+class Loss(Op):
+    """Subclasses give a loss for each case. This applies `reduction` to them, and undoes it."""
+
+    def __init__(self, reduction: str) -> None:
+        if reduction not in ("mean", "sum", "none"):
+            raise ValueError(f"{reduction} is not a valid value for reduction")
+        self.reduction = reduction
+
+    def reduce(self, losses: Array, count: float) -> Array:
+        if self.reduction == "none":
+            return losses
+        self.count = count
+        total = np.add.reduce(losses, None)
+        return total / count if self.reduction == "mean" else total
+
+    def backward(self, grad: Array) -> Grads:
+        return self.derivative(grad / self.count if self.reduction == "mean" else grad)
+
+    def derivative(self, grad: Array) -> Grads:
+        raise NotImplementedError
+
+
+class CrossEntropy(Loss):
+    """L = −Σ Y ⊙ log P with P = softmax X, so dX = dL ⊙ (P ⊙ Σ Y − Y) and dY = −dL ⊙ log P.
+
+    The classes run along axis 1. Where a row of Y sums to 1, dX is the familiar P − Y.
+    """
+
+    def forward(self, x: Array, y: Array) -> Array:
+        log_p = shifted(x, (1,))
+        exps = np.exp(log_p)
+        totals = sum_over(exps, (1,))
+        log_p -= np.log(totals)
+        self.saved = y, exps, totals, log_p if self.sources[1] else None
+        return self.reduce(-sum_over(log_p * y, (1,))[:, 0], totals.size)
+
+    def derivative(self, grad: Array) -> Grads:
+        y, exps, totals, log_p = self.saved
+        grad = grad[:, None] if grad.ndim else grad
+        grad_x = exps * (sum_over(y, (1,)) / totals)
+        grad_x -= y
+        grad_x *= grad
+        return grad_x, None if log_p is None else -grad * log_p
+
+    def name(self) -> str:
+        return "DivBackward1" if self.reduction == "mean" else "NegBackward0"
+
+
+class NllLoss(Loss):
+    """L = −X[row, target], so dX = −dL at each row's target, and 0 elsewhere."""
+
+    label = "NllLossBackward0"
+
+    def __init__(self, reduction: str, ignore_index: int) -> None:
+        super().__init__(reduction)
+        self.ignore_index = ignore_index
+
+    def forward(self, x: Array, target: Array, weight: Array | None = None) -> Array:
+        self.saved = target, weight
+        self.input_shape = x.shape
+        self.counted = counted = target != self.ignore_index
+        classes = target * counted
+        outside = classes.astype(np.uint64) >= x.shape[1]  # a negative class wraps to a huge one
+        if np.count_nonzero(outside):
+            raise IndexError(f"Target {classes[outside][0]} is out of bounds.")
+        self.places = np.arange(len(x)), classes
+        self.weights = counted.astype(x.dtype) if weight is None else weight[classes] * counted
+        losses = masked(self.weights * -self.log_probabilities(x), counted)
+        return self.reduce(losses, np.add.reduce(self.weights))
+
+    def log_probabilities(self, x: Array) -> Array:
+        return x[self.places]
+
+    def derivative(self, grad: Array) -> Grads:
+        grad_x = np.zeros(self.input_shape, self.dtype)
+        grad_x[self.places] = masked(-grad * self.weights, self.counted)
+        return (grad_x,)
+
+
+class ClassCrossEntropy(NllLoss):
+    """L = −log P[row, target] with P = softmax X, so dX = dL ⊙ (P − 1 at the target)."""
+
+    def log_probabilities(self, x: Array) -> Array:
+        exps = shifted(x, (1,))
+        scores = exps[self.places]
+        np.exp(exps, out=exps)
+        totals = sum_over(exps, (1,))[:, 0]
+        self.saved += exps, totals
+        return scores - np.log(totals)
+
+    def derivative(self, grad: Array) -> Grads:
+        _, _, exps, totals = self.saved
+        grad = masked(grad * self.weights, self.counted)
+        grad_x = exps * (grad / totals)[:, None]
+        grad_x[self.places] -= grad
+        return (grad_x,)
+
+
+class MseLoss(Loss):
+    """L = (X − Y)², so dX = 2 dL ⊙ (X − Y) and dY = −dX."""
+
+    def forward(self, x: Array, y: Array) -> Array:
+        self.saved = x, y
+        error = x - y
+        return self.reduce(error * error, error.size)
+
+    def derivative(self, grad: Array) -> Grads:
+        x, y = self.saved
+        grad_x = (x - y) * (grad + grad)
+        return grad_x, -grad_x if self.sources[1] else None
+
+
+class BinaryCrossEntropy(Loss):
+    """L = −Y log P − (1 − Y) log(1 − P), so dP = dL ⊙ (P − Y) / (P (1 − P))."""
+
+    def forward(self, p: Array, y: Array, weight: Array | None = None) -> Array:
+        self.saved = p, y, weight
+        # torch stops the logarithms at -100, and the divisor below at 1e-12, to stay finite.
+        losses = (y - 1) * np.maximum(np.log1p(-p), -100) - y * np.maximum(np.log(p), -100)
+        return self.reduce(losses if weight is None else losses * weight, p.size)
+
+    def derivative(self, grad: Array) -> Grads:
+        p, y, weight = self.saved
+        grad = grad if weight is None else grad * weight
+        grad_y = grad * (np.log1p(-p) - np.log(p)) if self.sources[1] else None
+        return grad * (p - y) / np.maximum(p * (1 - p), 1e-12), grad_y
+
+
+class BinaryCrossEntropyWithLogits(Loss):
+    """L = (1 − Y) X − log sigmoid X, so dX = dL ⊙ (sigmoid X − Y) and dY = −dL ⊙ X."""
+
+    def forward(self, x: Array, y: Array, weight: Array | None = None) -> Array:
+        self.saved = x, y, weight
+        losses = (1 - y) * x - log_sigmoid(x)
+        return self.reduce(losses if weight is None else losses * weight, x.size)
+
+    def derivative(self, grad: Array) -> Grads:
+        x, y, weight = self.saved
+        grad = grad if weight is None else grad * weight
+        return (sigmoid(x) - y) * grad, -grad * x if self.sources[1] else None

@@ -1,0 +1,102 @@
+"""Matrix products."""
+
+import math
+
+import numpy as np
+
+from ..engine.arrays import Array
+from ..engine.graph import Grads, Op
+
+_RULE = "The first's last size must equal the second's next-to-last, or a vector's only one."
+
+
+def _product(a: Array, b: Array) -> Array:
+    """`a @ b` for matrices and stacks of them, by whichever numpy call is quickest."""
+    if a.ndim == 2 == b.ndim:
+        return a.dot(b)
+    if a.shape[-1] == 1 == b.shape[-2]:
+        return a * b
+    if b.ndim == 2:
+        return _rows(a).dot(b).reshape(*a.shape[:-1], b.shape[1])
+    return a @ b
+
+
+def _rows(x: Array) -> Array:
+    """A vector or a stack of matrices as one matrix."""
+    return x if x.ndim == 2 else x.reshape(math.prod(x.shape[:-1]), x.shape[-1])
+
+
+class MatMul(Op):
+    """C = A @ B, so dA = dC @ Bᵀ and dB = Aᵀ @ dC."""
+
+    def forward(self, a: Array, b: Array) -> Array:
+        need_a, need_b = self.sources
+        self.saved = a if need_b else None, b if need_a else None
+        self.ranks = a.ndim, b.ndim
+        return _product(a, b) if a.ndim > 1 < b.ndim else a @ b
+
+    def backward(self, grad: Array) -> Grads:
+        a, b = self.saved
+        a_is_vector, b_is_vector = self.ranks[0] == 1, self.ranks[1] == 1
+        # A vector on the right is a matrix of one column; on the left, of one row.
+        if b_is_vector:
+            grad, b = grad[..., None], None if b is None else b[:, None]
+        if a_is_vector:
+            grad, a = grad[..., None, :], None if a is None else a[None]
+        grad_a = grad_b = None
+        if b is not None:
+            grad_a = _product(grad, b.mT)
+        if a is not None:
+            if self.ranks[1] <= 2:  # one B served the whole stack: sum inside the product
+                a, grad = _rows(a), _rows(grad)
+            grad_b = _product(a.mT, grad)
+            grad_b = grad_b[..., 0] if b_is_vector else grad_b
+        return grad_a, grad_b
+
+    def name(self) -> str:
+        names = {(1, 1): "DotBackward0", (2, 1): "MvBackward0", (1, 2): "SqueezeBackward4"}
+        names[2, 2] = "MmBackward0"
+        return self.label or names.get(self.ranks, "UnsafeViewBackward0")
+
+    def explain(self, error: Exception, *arrays: Array) -> str:
+        a, b = ("x".join(map(str, array.shape)) or "a scalar" for array in arrays)
+        return (
+            f"mat1 and mat2 shapes cannot be multiplied ({a} and {b}). {_RULE} "
+            "Any sizes before the last two must broadcast."
+        )
+
+
+class Linear(Op):
+    """Y = X @ Wᵀ + b, so dX = dY @ W, dW = dYᵀ @ X and db = Σ dY."""
+
+    def forward(self, x: Array, weight: Array, bias: Array | None = None) -> Array:
+        self.saved = x if self.sources[1] else None, weight if self.sources[0] else None
+        y = x.dot(weight.T) if x.ndim <= 2 else _product(x, weight.T)
+        if bias is not None:
+            y += bias
+        return y
+
+    def backward(self, grad: Array) -> Grads:
+        x, weight = self.saved
+        grad_x = grad_weight = None
+        if weight is not None:
+            grad_x = grad.dot(weight) if grad.ndim <= 2 else _product(grad, weight)
+        if x is not None:
+            grad_weight = _rows(grad).T.dot(_rows(x))
+        return grad_x, grad_weight, grad
+
+    def name(self) -> str:
+        names = {1: "SqueezeBackward4", 2: "MmBackward0"}
+        if len(self.sources) == 2:
+            return names.get(len(self.shape), "UnsafeViewBackward0")
+        return "AddmmBackward0" if len(self.shape) == 2 else "ViewBackward0"
+
+    def explain(self, error: Exception, *arrays: Array) -> str:
+        x, weight = arrays[:2]
+        if x.shape[-1] == weight.shape[1]:
+            return f"a bias of shape {np.shape(arrays[-1])} does not fit {len(weight)} outputs"
+        return (
+            f"mat1 and mat2 shapes cannot be multiplied ({len(_rows(x))}x{x.shape[-1]} and "
+            f"{weight.shape[1]}x{len(weight)}): the input has shape {x.shape}, and its last size "
+            f"must equal the layer's in_features, {weight.shape[1]}."
+        )

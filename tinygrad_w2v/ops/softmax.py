@@ -1,0 +1,48 @@
+"""Turning scores into probabilities."""
+
+import numpy as np
+
+from ..engine.arrays import Array, Axes, max_over, sum_over
+from ..engine.graph import Grads, Op
+
+
+def shifted(x: Array, axes: Axes) -> Array:
+    """Scores less their largest: the same probabilities, and an exp that cannot overflow."""
+    return np.asarray(np.subtract(x, max_over(x, axes), order="C"))
+
+
+class Softmax(Op):
+    """P = exp X / Σ exp X, so dX = P ⊙ (dP − Σ dP ⊙ P)."""
+
+    def __init__(self, axes: Axes) -> None:
+        self.axes = axes
+
+    def forward(self, x: Array) -> Array:
+        p = shifted(x, self.axes)
+        np.exp(p, out=p)
+        p /= sum_over(p, self.axes)
+        self.saved = (p,)
+        return p
+
+    def backward(self, grad: Array) -> Grads:
+        (p,) = self.saved
+        grad = grad - sum_over(grad * p, self.axes)
+        grad *= p
+        return (grad,)
+
+
+class LogSoftmax(Softmax):
+    """Y = X − log Σ exp X, so dX = dY − exp Y ⊙ Σ dY."""
+
+    def forward(self, x: Array) -> Array:
+        y = shifted(x, self.axes)
+        y -= np.log(sum_over(np.exp(y), self.axes))
+        self.saved = (y,)
+        return y
+
+    def backward(self, grad: Array) -> Grads:
+        (y,) = self.saved
+        grad_x = np.exp(y)
+        grad_x *= -sum_over(grad, self.axes)
+        grad_x += grad
+        return (grad_x,)
