@@ -1,0 +1,73 @@
+"""PyTorch's training loop on numpy, small enough to read: `import tinygrad_w2v as torch`."""
+
+from math import e, inf, nan, pi
+
+from . import accelerator, autograd, backends, cuda, nn, optim, random, utils
+from ._creation import (
+    BoolTensor,
+    ByteTensor,
+    DoubleTensor,
+    FloatTensor,
+    IntTensor,
+    LongTensor,
+    arange,
+    as_tensor,
+    empty,
+    empty_like,
+    eye,
+    from_numpy,
+    full,
+    full_like,
+    linspace,
+    ones,
+    ones_like,
+    tensor,
+    zeros,
+    zeros_like,
+)
+from ._device import device, get_default_device, set_default_device
+from ._dtypes import (
+    bool,
+    dtype,
+    float32,
+    float64,
+    get_default_dtype,
+    int8,
+    int16,
+    int32,
+    int64,
+    set_default_dtype,
+    uint8,
+)
+from ._functions import *
+from ._joining import cat, concat, concatenate, is_tensor, stack, where
+from ._lacking import missing_name as _missing_name
+from ._tensor import Size, Tensor
+from ._tensor.printing import set_printoptions
+from ._version import __version__
+from .engine.grad_mode import enable_grad, is_grad_enabled, no_grad, set_grad_enabled
+from .random import (
+    Generator,
+    bernoulli,
+    default_generator,
+    get_rng_state,
+    initial_seed,
+    manual_seed,
+    normal,
+    rand,
+    rand_like,
+    randint,
+    randint_like,
+    randn,
+    randn_like,
+    randperm,
+    seed,
+    set_rng_state,
+)
+from .serialization import load, save
+
+float, double, short, int, long = float32, float64, int16, int32, int64
+cosine_similarity = nn.functional.cosine_similarity
+inference_mode = no_grad
+
+__getattr__ = _missing_name(__name__)

@@ -1,0 +1,111 @@
+"""torch's dtypes on top of numpy's, and its rules for mixing them."""
+
+import builtins
+from typing import Any
+
+import numpy as np
+
+from ._lacking import lacks
+
+NumpyDtype = np.dtype[Any]
+
+
+class dtype:
+    """The type of a tensor's elements, such as `float32`."""
+
+    def __init__(self, name: str, c_name: str) -> None:
+        self.numpy: NumpyDtype = np.dtype(name)
+        self.c_name = c_name  # as in "FloatTensor"
+        self.is_floating_point = self.numpy.kind == "f"
+        self.itemsize = self.numpy.itemsize
+        BY_NUMPY[self.numpy] = self
+
+    def __repr__(self) -> str:
+        return f"torch.{self.numpy.name}"
+
+    def __reduce__(self) -> str:
+        return self.numpy.name  # copies and pickles are this same object
+
+
+BY_NUMPY: dict[NumpyDtype, dtype] = {}
+float32 = dtype("float32", "Float")
+float64 = dtype("float64", "Double")
+int8 = dtype("int8", "Char")
+int16 = dtype("int16", "Short")
+int32 = dtype("int32", "Int")
+int64 = dtype("int64", "Long")
+uint8 = dtype("uint8", "Byte")
+bool = dtype("bool", "Bool")
+
+_default_float = float32
+_PYTHON_TYPES = {float: float64, int: int64, builtins.bool: bool}
+_KINDS = {"b": 0, "u": 1, "i": 1, "f": 2}
+
+
+def get_default_dtype() -> dtype:
+    return _default_float
+
+
+def set_default_dtype(d: dtype) -> None:
+    """Choose what Python floats become."""
+    global _default_float
+    if d not in (float32, float64):
+        raise TypeError("only floating-point types are supported as the default type")
+    _default_float = d
+
+
+def to_numpy(given: Any, default: NumpyDtype | None = None) -> NumpyDtype:
+    """A `dtype=` argument as numpy's dtype. None means `default`, or the default float."""
+    if given is None:
+        return _default_float.numpy if default is None else default
+    given = _PYTHON_TYPES.get(given, given)
+    if not isinstance(given, dtype):
+        raise TypeError(f"argument 'dtype' must be torch.dtype, not {given!r}")
+    return given.numpy
+
+
+def check_supported(numpy_dtype: NumpyDtype) -> None:
+    if numpy_dtype in BY_NUMPY:
+        return
+    if numpy_dtype.kind in "fuc" and numpy_dtype.isnative:
+        raise lacks(f"the dtype {numpy_dtype}")
+    raise TypeError(f"can't convert np.ndarray of type {numpy_dtype}: it must hold plain numbers")
+
+
+def of_number(number: Any) -> NumpyDtype:
+    """The dtype that a plain number has when nothing else decides."""
+    if isinstance(number, (float, np.floating)):
+        return _default_float.numpy
+    return bool.numpy if isinstance(number, (builtins.bool, np.bool_)) else int64.numpy
+
+
+def can_hold(target: NumpyDtype, value: NumpyDtype) -> builtins.bool:
+    """Whether `target` is of a kind at least as wide: bool, then integer, then float."""
+    return _KINDS[target.kind] >= _KINDS[value.kind]
+
+
+def promote(a: NumpyDtype, b: NumpyDtype) -> NumpyDtype:
+    """The wider kind wins whole, so int64 with float32 is float32; numpy would say float64."""
+    if _KINDS[a.kind] == _KINDS[b.kind]:
+        return np.promote_types(a, b)
+    return a if can_hold(a, b) else b
+
+
+def result_type(a: Any, b: Any) -> NumpyDtype:
+    """The dtype in which two arrays or numbers are combined.
+
+    An array outranks a 0-d array, which outranks a number. The lower one has a say only when
+    it is of a wider kind.
+    """
+    (rank_a, type_a), (rank_b, type_b) = _ranked(a), _ranked(b)
+    if rank_a > rank_b and can_hold(type_a, type_b):
+        return type_a
+    if rank_b > rank_a and can_hold(type_b, type_a):
+        return type_b
+    return promote(type_a, type_b)
+
+
+def _ranked(value: Any) -> tuple[int, NumpyDtype]:
+    if isinstance(value, (int, float, np.generic)):
+        return 0, of_number(value)
+    return (2 if value.ndim else 1), value.dtype

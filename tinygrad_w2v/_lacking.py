@@ -1,0 +1,70 @@
+"""Saying clearly that something in torch is not here, so that nothing is silently ignored."""
+
+import functools
+from collections.abc import Callable
+from typing import Any, NoReturn, ParamSpec, TypeVar
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+_NUMPY_SPELLINGS = {"axis": "dim", "keepdims": "keepdim"}
+# Keywords that many of torch's functions take. Here they may only be left off: None or False.
+_LACKING_KEYWORDS = {
+    *("out", "layout", "memory_format", "pin_memory", "names", "create_graph", "sparse_grad"),
+    *("foreach", "fused", "capturable", "differentiable", "is_grads_batched"),
+}
+_SPECIAL_KEYWORDS = _LACKING_KEYWORDS | set(_NUMPY_SPELLINGS)
+
+
+def lacks(what: str) -> NotImplementedError:
+    return NotImplementedError(f"tinygrad_w2v does not have {what}")
+
+
+def torch_keywords(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Accept `axis=` and `keepdims=` as torch does, and refuse the keywords that we lack."""
+
+    @functools.wraps(function)
+    def call(*args: Any, **keywords: Any) -> Result:
+        if keywords:
+            translate_keywords(keywords)
+        return function(*args, **keywords)
+
+    return call
+
+
+def translate_keywords(keywords: dict[str, Any]) -> None:
+    for name in _SPECIAL_KEYWORDS.intersection(keywords):
+        value = keywords.pop(name)
+        if name in _NUMPY_SPELLINGS:
+            if _NUMPY_SPELLINGS[name] in keywords:
+                raise TypeError(f"give {name}= or {_NUMPY_SPELLINGS[name]}=, not both")
+            keywords[_NUMPY_SPELLINGS[name]] = value
+        elif value is not None and value is not False:
+            raise lacks(f"the argument {name}=")
+
+
+def missing_name(module: str) -> Callable[[str], NoReturn]:
+    """A `__getattr__` for a module that mirrors one of torch's."""
+
+    def refuse(name: str) -> NoReturn:
+        path = module.replace("tinygrad_w2v", "torch", 1)
+        raise AttributeError(f"tinygrad_w2v does not have {path}.{name}")
+
+    return refuse
+
+
+class _MissingMember:
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def __get__(self, instance: object, owner: type) -> NoReturn:
+        raise AttributeError(f"tinygrad_w2v does not have {self.name}")
+
+
+def mark_missing(owner: type, names: str) -> None:
+    """Make each of `names`, which torch's class has and `owner` has not, say so when used.
+
+    A `__getattr__` would need no list, but it makes every attribute four times slower to read.
+    """
+    for name in names.split():
+        setattr(owner, name, _MissingMember(f"{owner.__name__}.{name}"))

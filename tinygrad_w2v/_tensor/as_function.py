@@ -1,0 +1,32 @@
+"""Turning the method `x.exp()` into the function `torch.exp(x)`."""
+
+import functools
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from .. import _dtypes
+from .._lacking import translate_keywords
+from .elementwise import NUMBERS
+from .tensor import Tensor
+
+Result = TypeVar("Result")
+
+
+def as_function(method: Callable[..., Result], number_first: bool = False) -> Callable[..., Result]:
+    """With `number_first`, the first argument may be a number, as in `torch.pow(2, x)`."""
+    bare = getattr(method, "__wrapped__", method)  # the keywords are translated here instead
+
+    @functools.wraps(bare)
+    def function(input: Any, *args: Any, **keywords: Any) -> Result:
+        if keywords:
+            translate_keywords(keywords)
+        if not isinstance(input, Tensor):
+            if not number_first or not isinstance(input, NUMBERS):
+                kind = type(input).__name__
+                raise TypeError(f"{bare.__name__}(): argument 'input' must be Tensor, not {kind}")
+            other = (*args, *keywords.values(), input)[0]
+            dtype = _dtypes.result_type(input, getattr(other, "_array", other))
+            input = Tensor()._operand(input, dtype)
+        return bare(input, *args, **keywords)
+
+    return function

@@ -1,0 +1,345 @@
+"""Arithmetic, comparisons and functions of each element."""
+
+from __future__ import annotations
+
+from typing import Any, Self
+
+import numpy as np
+
+from .. import _dtypes
+from ..engine.arrays import Array, quiet
+from ..engine.graph import Op
+from ..ops import unary
+from ..ops.arithmetic import Add, Div, Maximum, Minimum, Mul, Pow, Remainder, Stepwise, Sub, Where
+from .conversions import Conversions
+from .core import TensorCore
+
+Operand = TensorCore | float  # to a type checker, `float` covers int and bool too
+NUMBERS = (float, int, np.number, np.bool_)
+
+
+def _floor_divide(a: Array, b: Array) -> Array:
+    if b.dtype.kind != "f" and not b.all():
+        raise RuntimeError("ZeroDivisionError")
+    return a // b
+
+
+def _trunc_divide(a: Array, b: Array) -> Array:
+    return np.trunc(a / b) if a.dtype.kind == "f" else _floor_divide(a - np.fmod(a, b), b)
+
+
+class Elementwise(Conversions):
+    def _operand(self, value: Any, dtype: _dtypes.NumpyDtype) -> Any:
+        """A tensor or a number, as a tensor of `dtype`."""
+        if isinstance(value, Conversions):
+            return value._cast(dtype)
+        if not isinstance(value, NUMBERS):
+            raise TypeError(f"expected a Tensor or a number, but got {type(value).__name__}")
+        return self._wrap(quiet()(np.array(value).astype, dtype))
+
+    def _binary(self, op: Op, other: Any, swap: bool = False, floating: bool = False) -> Any:
+        """Apply `op` to this tensor and a tensor or number, once both have the same dtype."""
+        dtype = self._array.dtype
+        if isinstance(other, TensorCore):
+            if other._array.dtype != dtype:
+                dtype = _dtypes.result_type(self._array, other._array)
+        elif not isinstance(other, NUMBERS):
+            return NotImplemented
+        elif dtype.kind != "f":
+            dtype = _dtypes.result_type(self._array, other)
+        if floating and dtype.kind != "f":
+            dtype = _dtypes.to_numpy(None)
+        a, b = self._cast(dtype), self._operand(other, dtype)
+        return b._apply(op, a) if swap else a._apply(op, b)
+
+    def __add__(self, other: Operand) -> Self:
+        return self._binary(Add(), other)
+
+    def __sub__(self, other: Operand) -> Self:
+        return self._binary(Sub(), other)
+
+    def __rsub__(self, other: Operand) -> Self:
+        return self._binary(Sub().named("RsubBackward1"), other, swap=True)
+
+    def __mul__(self, other: Operand) -> Self:
+        return self._binary(Mul(), other)
+
+    def __truediv__(self, other: Operand) -> Self:
+        return self._binary(Div(), other, floating=True)
+
+    def __rtruediv__(self, other: Operand) -> Self:
+        return self.reciprocal().__mul__(other)
+
+    def __floordiv__(self, other: Operand) -> Self:
+        return self._binary(Stepwise(_floor_divide), other)
+
+    def __rfloordiv__(self, other: Operand) -> Self:
+        return self._binary(Stepwise(_floor_divide), other, swap=True)
+
+    def __mod__(self, other: Operand) -> Self:
+        return self._binary(Remainder(), other)
+
+    def __rmod__(self, other: Operand) -> Self:
+        return self._binary(Remainder(), other, swap=True)
+
+    def __pow__(self, other: Operand) -> Self:
+        op = Pow().named("PowBackward1") if isinstance(other, TensorCore) else Pow()
+        return self._binary(op, other)
+
+    def __rpow__(self, other: Operand) -> Self:
+        return self._binary(Pow().named("PowBackward2"), other, swap=True)
+
+    def __and__(self, other: Operand) -> Self:
+        return self._binary(Stepwise(np.bitwise_and), other)
+
+    def __or__(self, other: Operand) -> Self:
+        return self._binary(Stepwise(np.bitwise_or), other)
+
+    def __xor__(self, other: Operand) -> Self:
+        return self._binary(Stepwise(np.bitwise_xor), other)
+
+    def __invert__(self) -> Self:
+        return self._apply(Stepwise(np.invert))
+
+    def __eq__(self, other: Any) -> Self:  # type: ignore[override]
+        return self._binary(Stepwise(np.equal), other)
+
+    def __ne__(self, other: Any) -> Self:  # type: ignore[override]
+        return self._binary(Stepwise(np.not_equal), other)
+
+    def __lt__(self, other: Operand) -> Self:
+        return self._binary(Stepwise(np.less), other)
+
+    def __le__(self, other: Operand) -> Self:
+        return self._binary(Stepwise(np.less_equal), other)
+
+    def __gt__(self, other: Operand) -> Self:
+        return self._binary(Stepwise(np.greater), other)
+
+    def __ge__(self, other: Operand) -> Self:
+        return self._binary(Stepwise(np.greater_equal), other)
+
+    def __pos__(self) -> Self:
+        return self
+
+    __radd__, __rmul__, __rand__, __ror__, __rxor__ = __add__, __mul__, __and__, __or__, __xor__
+    __hash__ = object.__hash__
+
+    def _scaled(self, other: Any, alpha: float) -> Any:
+        """`alpha * other`, with no rounding to a narrower dtype than the sum will have."""
+        if alpha == 1:
+            return other
+        dtype = _dtypes.result_type(self._array, getattr(other, "_array", other))
+        if not _dtypes.can_hold(dtype, _dtypes.of_number(alpha)):
+            raise RuntimeError("For integral input tensors, argument alpha must be an integer.")
+        return self._operand(other, dtype) * alpha
+
+    def add(self, other: Operand, *, alpha: float = 1) -> Self:
+        return self + self._scaled(other, alpha)
+
+    def sub(self, other: Operand, *, alpha: float = 1) -> Self:
+        return self - self._scaled(other, alpha)
+
+    def mul(self, other: Operand) -> Self:
+        return self * other
+
+    def div(self, other: Operand, *, rounding_mode: str | None = None) -> Self:
+        if rounding_mode is None:
+            return self / other
+        if rounding_mode == "floor":
+            return self // other
+        if rounding_mode == "trunc":
+            return _checked(self._binary(Stepwise(_trunc_divide), other))
+        raise RuntimeError(f"rounding_mode must be None, 'trunc' or 'floor', not {rounding_mode!r}")
+
+    def remainder(self, other: Operand) -> Self:
+        return self % other
+
+    def pow(self, exponent: Operand) -> Self:
+        return self**exponent
+
+    def maximum(self, other: TensorCore) -> Self:
+        return _checked(self._binary(Maximum(), other))
+
+    def minimum(self, other: TensorCore) -> Self:
+        return _checked(self._binary(Minimum(), other))
+
+    def eq(self, other: Operand) -> Self:
+        return _checked(self.__eq__(other))
+
+    def ne(self, other: Operand) -> Self:
+        return _checked(self.__ne__(other))
+
+    def lt(self, other: Operand) -> Self:
+        return self < other
+
+    def le(self, other: Operand) -> Self:
+        return self <= other
+
+    def gt(self, other: Operand) -> Self:
+        return self > other
+
+    def ge(self, other: Operand) -> Self:
+        return self >= other
+
+    def logical_and(self, other: Conversions) -> Self:
+        return self.bool() & other.bool()
+
+    def logical_or(self, other: Conversions) -> Self:
+        return self.bool() | other.bool()
+
+    def logical_xor(self, other: Conversions) -> Self:
+        return self.bool() ^ other.bool()
+
+    def logical_not(self) -> Self:
+        return ~self.bool()
+
+    def isnan(self) -> Self:
+        return self._apply(Stepwise(np.isnan))
+
+    def isinf(self) -> Self:
+        return self._apply(Stepwise(np.isinf))
+
+    def isfinite(self) -> Self:
+        return self._apply(Stepwise(np.isfinite))
+
+    def isclose(
+        self, other: Conversions, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False
+    ) -> Self:
+        if self.dtype != other.dtype:
+            raise RuntimeError(f"{self.dtype.c_name} did not match {other.dtype.c_name}")
+        if rtol < 0 or atol < 0:
+            raise RuntimeError("rtol and atol must be greater than or equal to zero")
+        return self._apply(Stepwise(lambda a, b: np.isclose(a, b, rtol, atol, equal_nan)), other)
+
+    def allclose(
+        self, other: Conversions, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False
+    ) -> bool:
+        return bool(self.isclose(other, rtol, atol, equal_nan)._array.all())
+
+    def equal(self, other: TensorCore) -> bool:
+        """Whether the two have the same shape and the same elements."""
+        return self._array.shape == other._array.shape and bool(self.eq(other)._array.all())
+
+    def __contains__(self, element: Operand) -> bool:
+        return bool(self.eq(element)._array.any())
+
+    def neg(self) -> Self:
+        return self._apply(unary.Neg())
+
+    def abs(self) -> Self:
+        return self._apply(unary.Abs())
+
+    __neg__, __abs__ = neg, abs
+
+    def sign(self) -> Self:
+        return self._apply(Stepwise(unary.sign))
+
+    def floor(self) -> Self:
+        return self._apply(Stepwise(np.floor))
+
+    def ceil(self) -> Self:
+        return self._apply(Stepwise(np.ceil))
+
+    def round(self, *, decimals: int = 0) -> Self:
+        rounded = Stepwise(lambda x: np.array(x.round(decimals)))
+        return self._apply(rounded.named("RoundBackward0"))
+
+    def square(self) -> Self:
+        return self**2
+
+    def reciprocal(self) -> Self:
+        return self._binary(Div().named("ReciprocalBackward0"), 1, swap=True, floating=True)
+
+    def sqrt(self) -> Self:
+        return self._floating()._apply(unary.Sqrt())
+
+    def rsqrt(self) -> Self:
+        return self**-0.5
+
+    def exp(self) -> Self:
+        return self._floating()._apply(unary.Exp())
+
+    def log(self) -> Self:
+        return self._floating()._apply(unary.Log())
+
+    def log1p(self) -> Self:
+        return self._floating()._apply(unary.Log1P())
+
+    def log2(self) -> Self:
+        return self._floating()._apply(unary.Log2())
+
+    def log10(self) -> Self:
+        return self._floating()._apply(unary.Log10())
+
+    def sin(self) -> Self:
+        return self._floating()._apply(unary.Sin())
+
+    def cos(self) -> Self:
+        return self._floating()._apply(unary.Cos())
+
+    def tanh(self) -> Self:
+        return self._floating()._apply(unary.Tanh())
+
+    def sigmoid(self) -> Self:
+        return self._floating()._apply(unary.Sigmoid())
+
+    def relu(self) -> Self:
+        if self._array.dtype.kind == "b":
+            raise RuntimeError("Boolean inputs not supported for relu")
+        return self._apply(unary.Relu())
+
+    def clamp(self, min: Operand | None = None, max: Operand | None = None) -> Self:
+        if min is None and max is None:
+            raise RuntimeError("torch.clamp: At least one of 'min' or 'max' must not be None")
+        result: Any = self
+        if isinstance(min, TensorCore) or isinstance(max, TensorCore):
+            if min is not None:
+                result = result.where(~((result < min) | (min != min)), min)
+            if max is not None:
+                result = result.where(~((result > max) | (max != max)), max)
+            return result
+        for bound in min, max:
+            if bound is not None:
+                result = result._cast(_dtypes.result_type(result._array, bound))
+        return result._apply(unary.Clamp(min, max))
+
+    clip = clamp
+
+    def where(self, condition: Conversions, other: Operand) -> Self:
+        """This tensor where `condition` holds, and `other` elsewhere."""
+        return condition_picks(condition, self, other)
+
+    def masked_fill(self, mask: Conversions, value: Operand) -> Self:
+        if mask._array.dtype != bool:
+            raise RuntimeError(f"masked_fill only supports boolean masks, but got {mask.dtype}")
+        filling = self._fill_value(value)
+        return filling._apply(Where().named("MaskedFillBackward0"), self, mask)
+
+    def _fill_value(self, value: Operand) -> Self:
+        """A number or 0-d tensor, in this tensor's dtype."""
+        dtype = self._array.dtype
+        if isinstance(value, TensorCore):
+            if value._array.ndim:
+                raise RuntimeError("the value to fill with must be a number or a 0-d tensor")
+        elif dtype.kind in "iu" and not -np.iinfo(dtype).max - 1 <= value <= np.iinfo(dtype).max:
+            raise RuntimeError(
+                f"value {value} cannot be converted to {self.dtype} without overflow"
+            )
+        return self._operand(value, dtype)
+
+
+def condition_picks(condition: Any, a: Any, b: Any) -> Any:
+    """`where`, in which both choices may be plain numbers."""
+    if condition._array.dtype not in (bool, np.uint8):
+        raise RuntimeError(f"where expected a boolean condition, but got {condition.dtype}")
+    dtype = _dtypes.result_type(getattr(a, "_array", a), getattr(b, "_array", b))
+    a, b = condition._operand(a, dtype), condition._operand(b, dtype)
+    return a._apply(Where(), b, condition.bool())
+
+
+def _checked(result: Any) -> Any:
+    """Only an operator may answer NotImplemented."""
+    if result is NotImplemented:
+        raise TypeError("argument 'other' must be a Tensor or a number")
+    return result

@@ -1,0 +1,141 @@
+"""Showing a tensor the way torch shows it."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from .. import _dtypes
+from ..engine.arrays import Array
+from .conversions import Conversions
+from .sparse import Sparse
+
+_OPENING = "tensor("
+
+
+@dataclasses.dataclass
+class _Options:
+    precision: int = 4
+    threshold: float = 1000  # a tensor with more elements shows only its edges
+    edgeitems: int = 3
+    linewidth: int = 80
+    sci_mode: bool | None = None
+
+
+_PROFILES = {
+    "default": _Options(),
+    "short": _Options(precision=2, edgeitems=2),
+    "full": _Options(threshold=np.inf),
+}
+_options = _Options()
+
+
+def set_printoptions(
+    precision: int | None = None,
+    threshold: float | None = None,
+    edgeitems: int | None = None,
+    linewidth: int | None = None,
+    profile: str | None = None,
+    sci_mode: bool | None = None,
+) -> None:
+    global _options
+    given: dict[str, Any] = {"precision": precision, "threshold": threshold}
+    given |= {"edgeitems": edgeitems, "linewidth": linewidth}
+    changes = {name: value for name, value in given.items() if value is not None}
+    start = _options if profile is None else _PROFILES[profile]
+    _options = dataclasses.replace(start, sci_mode=sci_mode, **changes)
+
+
+def _number_style(shown: Array) -> tuple[Callable[[Any], str], int]:
+    """One way to write all of these numbers, and the width that lines them up."""
+    style: Callable[[Any], str] = str
+    numbers = shown.reshape(-1)
+    if shown.dtype.kind == "f":
+        numbers = numbers[np.isfinite(numbers) & (numbers != 0)].astype(np.float64)
+        whole = bool((numbers == np.ceil(numbers)).all())
+        least, most = (float(f(np.abs(numbers))) if len(numbers) else 1 for f in (np.min, np.max))
+        scientific = _options.sci_mode
+        if scientific is None:
+            scientific = most / least > 1000 or most > 1e8 or least < 1e-4
+        if scientific and len(numbers):
+            style = f"{{:.{_options.precision}e}}".format
+        else:
+            style = "{:#.0f}".format if whole else f"{{:.{_options.precision}f}}".format
+    return style, max(map(len, map(style, numbers.tolist())), default=1)
+
+
+def _elements(array: Array, indent: int) -> str:
+    """The nested brackets. `indent` is the column at which they open."""
+    if not array.size:
+        return "[]"
+    edge = _options.edgeitems
+    cut = [array.size > _options.threshold and size > 2 * edge for size in array.shape]
+    for axis, size in enumerate(array.shape):
+        if cut[axis]:
+            array = array.take([*range(edge), *range(size - edge, size)], axis)
+    style, width = _number_style(array)
+
+    def nest(values: Any, axis: int) -> str:
+        if axis == array.ndim:
+            return style(values).rjust(width)
+        parts = [nest(value, axis + 1) for value in values]
+        innermost = axis == array.ndim - 1
+        if cut[axis]:
+            parts.insert(edge, " ..." if innermost else "...")
+        if innermost:
+            per_line = max(1, (_options.linewidth - indent - axis) // (width + 2))
+            parts = [", ".join(parts[i : i + per_line]) for i in range(0, len(parts), per_line)]
+        gap = "\n" * max(1, array.ndim - axis - 1)
+        return "[" + f",{gap}{' ' * (indent + axis + 1)}".join(parts) + "]"
+
+    return nest(array.tolist(), 0)
+
+
+def _close(text: str, notes: list[str], own_line: bool) -> str:
+    """Add the notes, such as the dtype, each on the last line if it fits there."""
+    used = len(text) - text.rfind("\n") + 1
+    for note in notes:
+        if own_line or used + len(note) + 2 > _options.linewidth:
+            text += ",\n" + " " * len(_OPENING) + note
+            used, own_line = len(_OPENING) + len(note), False
+        else:
+            text += ", " + note
+            used += len(note) + 2
+    return text + ")"
+
+
+def _part(name: str, array: Array) -> str:
+    opening = f"{name}={_OPENING}"
+    size = "" if array.size else f", size={array.shape}"
+    return f"{opening}{_elements(array, len(_OPENING) + len(opening))}{size})"
+
+
+class Printing(Conversions, Sparse):
+    def __repr__(self) -> str:
+        array: Any = self._array
+        notes = []
+        implied = [_dtypes.get_default_dtype()]
+        if self.is_sparse:
+            body = f"{_part('indices', array.rows[None])},\n       {_part('values', array.values)}"
+            notes += [f"size={array.shape}", f"nnz={len(array.rows)}"]
+        else:
+            body = _elements(array, len(_OPENING))
+            if array.size:
+                implied += [_dtypes.int64, _dtypes.bool]
+            elif array.ndim != 1:
+                notes.append(f"size={array.shape}")
+        if self.dtype not in implied:
+            notes.append(f"dtype={self.dtype}")
+        if self.is_sparse:
+            notes.append("layout=torch.sparse_coo")
+        if self.grad_fn is not None:
+            notes.append(f"grad_fn=<{self.grad_fn.name()}>")
+        elif self.requires_grad:
+            notes.append("requires_grad=True")
+        return _close(_OPENING + body, notes, own_line=self.is_sparse)
+
+    def __format__(self, spec: str) -> str:
+        return object.__format__(self, spec) if self._array.ndim else format(self.item(), spec)

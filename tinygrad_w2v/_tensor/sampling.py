@@ -1,0 +1,94 @@
+"""Filling a tensor with random numbers, and drawing from the weights in one."""
+
+from __future__ import annotations
+
+from typing import Any, Self
+
+import numpy as np
+
+from .._stream import stream
+from ..engine.arrays import Array, quiet
+from .in_place import InPlace
+from .reductions import Reductions
+
+
+class Sampling(InPlace, Reductions):
+    def _fill_in_memory_order(self, values: Array) -> Self:
+        array = self._array
+        values = values.astype(array.dtype, copy=False)
+        if array.flags.c_contiguous:
+            return self.copy_(self._wrap(values.reshape(array.shape)))
+        axes = sorted(range(array.ndim), key=lambda axis: -array.strides[axis])
+        values = values.reshape([array.shape[axis] for axis in axes]).transpose(np.argsort(axes))
+        return self.copy_(self._wrap(values))
+
+    def uniform_(self, a: float = 0, b: float = 1, *, generator: Any = None) -> Self:
+        self._require_floating("uniform_", NotImplementedError)
+        if a > b:
+            raise RuntimeError(f"uniform_ expects from <= to, but found from={a} > to={b}")
+        dtype = self._array.dtype
+        values = stream(generator).uniform(self._array.size, dtype)
+        if (a, b) != (0, 1):  # torch rounds the bounds first, and the sum only once
+            low, high = dtype.type(float(a)), dtype.type(float(b))
+            values = values * np.float64(high - low) + low
+        return self._fill_in_memory_order(values)
+
+    def normal_(self, mean: float = 0, std: float = 1, *, generator: Any = None) -> Self:
+        self._require_floating("normal_", NotImplementedError)
+        if std < 0:
+            raise RuntimeError(f"normal expects std >= 0.0, but found std {std}")
+        array, source = self._array, stream(generator)
+        if array.size >= 16 and array.flags.c_contiguous:
+            values = source.normal_in_blocks(array.size, array.dtype)
+        else:
+            values = source.normal_in_pairs(array.size)
+        if (mean, std) != (0, 1):
+            values = values * float(std) + float(mean)
+        return self._fill_in_memory_order(values)
+
+    def random_(self, a: int, b: int | None = None, *, generator: Any = None) -> Self:
+        """Whole numbers below `a`, or from `a` to below `b`."""
+        low, high = (0, int(a)) if b is None else (int(a), int(b))
+        if low >= high:
+            raise RuntimeError(
+                f"random_ expects 'from' to be less than 'to', but got {low}, {high}"
+            )
+        self._fill_value(low), self._fill_value(high - 1)  # both must fit the dtype
+        return self._fill_in_memory_order(
+            stream(generator).integers(self.numel(), high - low) + low
+        )
+
+    def bernoulli_(self, p: float = 0.5, *, generator: Any = None) -> Self:
+        if not 0 <= p <= 1:
+            raise RuntimeError(f"bernoulli_ expects p to be in [0, 1], but got p={p}")
+        return self._fill_in_memory_order(stream(generator).uniform(self._array.size) < float(p))
+
+    def multinomial(
+        self, num_samples: int, replacement: bool = False, *, generator: Any = None
+    ) -> Self:
+        """Draw positions from each row, in proportion to the weights there."""
+        self._require_floating("multinomial")
+        if self.ndim not in (1, 2):
+            raise RuntimeError("prob_dist must be 1 or 2 dim")
+        weights: Any = np.atleast_2d(self._array)
+        if num_samples <= 0 or (not replacement and num_samples > weights.shape[1]):
+            raise RuntimeError(f"cannot draw {num_samples} samples from {weights.shape[1]} weights")
+        totals = weights.sum(1)
+        if weights.size and not (weights.min() >= 0 and 0 < totals.min() <= totals.max() < np.inf):
+            raise RuntimeError("weights must be finite and not negative, and some must be above 0")
+        source = stream(generator)
+        if replacement and num_samples > 1:
+            running = weights.cumsum(1)
+            running /= running[:, -1:].copy()
+            draws = source.uniform(len(weights) * num_samples).reshape(-1, num_samples)
+            picks = np.empty(draws.shape, np.int64)
+            for row in range(len(weights)):
+                picks[row] = running[row].searchsorted(draws[row])
+        else:  # a race: each position finishes at an exponential time, sooner the more it weighs
+            times = -np.log1p(-source.uniform(weights.size)).astype(weights.dtype)
+            speeds = quiet()(np.divide, weights, times.reshape(weights.shape))
+            if num_samples == 1:
+                picks = speeds.argmax(1, keepdims=True)
+            else:
+                picks = self._wrap(speeds).topk(num_samples).indices._array
+        return self._wrap(picks if self.ndim == 2 else picks[0])

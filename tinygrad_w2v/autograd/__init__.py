@@ -1,0 +1,9 @@
+"""The rest of torch's autograd interface: your own operations, and gradients on request."""
+
+from .._lacking import missing_name
+from ..engine.grad_mode import enable_grad, no_grad, set_grad_enabled
+from .function import Function
+from .gradients import GradcheckError, backward, grad, gradcheck
+from .variable import Variable
+
+__getattr__ = missing_name(__name__)

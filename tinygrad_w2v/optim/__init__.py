@@ -1,0 +1,9 @@
+"""Optimizers: what `step()` does with the gradients. Start with `optimizer.py` and `sgd.py`."""
+
+from .._lacking import missing_name
+from . import lr_scheduler
+from .adaptive import Adagrad, Adam, AdamW, RMSprop, SparseAdam
+from .optimizer import Optimizer
+from .sgd import SGD
+
+__getattr__ = missing_name(__name__)

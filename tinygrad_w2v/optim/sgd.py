@@ -1,0 +1,49 @@
+"""Stochastic gradient descent."""
+
+from typing import Any
+
+from .._lacking import torch_keywords
+from .._tensor import Tensor
+from ..engine.gradients import accumulate, add_into
+from .optimizer import Group, Optimizer, Params, check_not_negative, with_decay
+
+
+class SGD(Optimizer):
+    """weight −= lr · grad. With momentum, a running sum of gradients takes grad's place."""
+
+    @torch_keywords
+    def __init__(
+        self,
+        params: Params,
+        lr: float = 1e-3,
+        momentum: float = 0,
+        dampening: float = 0,
+        weight_decay: float = 0,
+        nesterov: bool = False,
+        *,
+        maximize: bool = False,
+    ) -> None:
+        check_not_negative(lr=lr, momentum=momentum, weight_decay=weight_decay)
+        if nesterov and (momentum <= 0 or dampening != 0):
+            raise ValueError("Nesterov momentum requires a momentum and zero dampening")
+        settings = dict(lr=lr, momentum=momentum, dampening=dampening, weight_decay=weight_decay)
+        settings |= dict(nesterov=nesterov, maximize=maximize)
+        super().__init__(params, settings | dict(foreach=None, differentiable=False, fused=None))
+
+    def update(self, param: Tensor, grad: Any, group: Group) -> None:
+        grad = with_decay(grad, param, group)
+        if group["momentum"]:
+            grad = self._with_momentum(grad, self.state[param], group)
+        add_into(param._array, grad * -float(group["lr"]))
+
+    def _with_momentum(self, grad: Any, state: dict[str, Any], group: Group) -> Any:
+        momentum, dampening = float(group["momentum"]), float(group["dampening"])
+        buffer = state.get("momentum_buffer")
+        if buffer is None:
+            buffer = state["momentum_buffer"] = Tensor._wrap(grad.copy("K"))
+        else:
+            buffer._array *= momentum
+            buffer._array = accumulate(buffer._array, grad * (1 - dampening) if dampening else grad)
+            if buffer.is_sparse:  # or it would keep every step's rows for ever
+                buffer._array = buffer.coalesce()._array
+        return accumulate(buffer._array * momentum, grad) if group["nesterov"] else buffer._array

@@ -1,0 +1,7 @@
+"""Datasets, and the loader that cuts them into batches."""
+
+from ..._lacking import missing_name
+from .dataloader import DataLoader, default_collate
+from .dataset import Dataset, IterableDataset, Subset, TensorDataset, random_split
+
+__getattr__ = missing_name(__name__)
