@@ -1,0 +1,68 @@
+"""Running a script as `python` would, except that its `import torch` gets tinygrad_w2v.
+
+Like `python`, this takes over the process: the script's threads and exit handlers outlive its last
+line, so `sys.argv`, `__main__` and the redirection are not put back.
+"""
+
+import builtins
+import importlib
+import os
+import sys
+from collections.abc import Sequence
+from importlib.abc import Loader
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+
+def run_script(path: str, args: Sequence[str] = ()) -> int:
+    """Run a torch script on tinygrad_w2v, and return its exit status."""
+    redirect_torch()
+    return run_as_main(path, args)
+
+
+def redirect_torch() -> None:
+    """From now on, `torch` and `torch.x.y` are other names of tinygrad_w2v's own modules."""
+    for name in [name for name in sys.modules if name.partition(".")[0] == "torch"]:
+        del sys.modules[name]
+    sys.meta_path.insert(0, _TorchImporter())
+
+
+class _TorchImporter(Loader):
+    def find_spec(self, name: str, path: Any, target: Any = None) -> ModuleSpec | None:
+        package, dot, rest = name.partition(".")
+        # Our own name comes here too: `from torch.nn import LSTM` tries tinygrad_w2v.nn.LSTM.
+        if package in ("torch", "tinygrad_w2v") and rest and not PathFinder.find_spec(name, path):
+            missing = f"torch.{rest}"
+            raise ModuleNotFoundError(f"tinygrad_w2v does not have {missing}", name=missing)
+        if package != "torch":
+            return None
+        return ModuleSpec(name, self, loader_state=f"tinygrad_w2v{dot}{rest}")
+
+    def exec_module(self, module: Any) -> None:
+        """Put our module in the blank one's place. A second copy would have a second `Tensor`."""
+        sys.modules[module.__name__] = importlib.import_module(module.__spec__.loader_state)
+
+
+def run_as_main(path: str, args: Sequence[str]) -> int:
+    """What `python path *args` does. A script that cannot be read raises `OSError`."""
+    source, file = Path(path).read_bytes(), os.path.join(os.getcwd(), path)
+    main = sys.modules["__main__"] = ModuleType("__main__")
+    vars(main).update(__file__=file, __cached__=None, __builtins__=builtins, __annotations__={})
+    main.__loader__ = SourceFileLoader("__main__", file)
+    sys.argv = [path, *args]
+    if not sys.flags.safe_path:
+        sys.path[0] = os.path.dirname(os.path.realpath(path))
+    try:
+        exec(compile(source, file, "exec", dont_inherit=True), vars(main))
+    except SystemExit as request:
+        if request.code is None or isinstance(request.code, int):
+            return request.code or 0
+        print(request.code, file=sys.stderr)
+        return 1
+    except BaseException as error:
+        frames = error.__traceback__ and error.__traceback__.tb_next  # all but this function's
+        sys.excepthook(type(error), error.with_traceback(frames), frames)
+        return 130 if isinstance(error, KeyboardInterrupt) else 1
+    return 0
