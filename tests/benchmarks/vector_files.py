@@ -25,7 +25,7 @@ PAIRS = datapath("wordsim353.tsv")
 QUESTIONS = Path(datapath("questions-words.txt")).read_text().splitlines()
 GENSIM_PLOT = """
 import numpy as np, matplotlib.pyplot as plt
-x = v.vectors[:100] - v.vectors[:100].mean(0)
+x = v.vectors[:120] - v.vectors[:120].mean(0)
 x = x @ np.linalg.svd(x)[2][:2].T
 plt.scatter(*x.T)
 for word, point in zip(v.index_to_key, x): plt.annotate(word, point)

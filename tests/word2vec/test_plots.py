@@ -36,7 +36,7 @@ def draw(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     "vectors",
     [
-        *(random_vectors(numbered(120), dim) for dim in (1, 2, 3, 50)),
+        *(random_vectors(numbered(130), dim) for dim in (1, 2, 3, 50)),
         random_vectors(["alone"], 50),
         WordVectors(numbered(60), np.ones((60, 5))),
     ],

@@ -12,7 +12,7 @@ from tinygrad_w2v._files import FilePath, atomic_write
 from tinygrad_w2v.word2vec._labels import choose_fonts, label_text, place_labels
 from tinygrad_w2v.word2vec.vectors import WordVectors
 
-DEFAULT_WORDS = 100
+DEFAULT_WORDS = 120
 MOST_WORDS = 500
 
 # Each format, with the metadata that would otherwise make its bytes differ from run to run.
