@@ -2,5 +2,7 @@
 
 from .pairs import Vocabulary, one_hot, skipgram_pairs
 from .text import tokenize
+from .training import ARTICLE, train
+from .vectors import WordVectors
 
-__all__ = ["Vocabulary", "one_hot", "skipgram_pairs", "tokenize"]
+__all__ = ["ARTICLE", "Vocabulary", "WordVectors", "one_hot", "skipgram_pairs", "tokenize", "train"]

@@ -1,0 +1,102 @@
+"""The train command."""
+
+import argparse
+import sys
+from pathlib import Path
+from typing import Any
+
+from tinygrad_w2v.word2vec import formats, plots
+from tinygrad_w2v.word2vec.reading import STANDARD_INPUT
+from tinygrad_w2v.word2vec.settings import option
+from tinygrad_w2v.word2vec.training import ARTICLE, train
+from tinygrad_w2v.word2vec.vectors import WordVectors
+
+_SETTINGS = {
+    "dim": (int, "N", "numbers in each vector"),
+    "window": (int, "N", "context words on each side"),
+    "epochs": (int, "N", "passes over the text"),
+    "lr": (float, "X", "learning rate at the start"),
+    "min_count": (int, "N", "leave out words that occur fewer times"),
+    "negative": (int, "K", "random pairs for each true one; 0 is the exact softmax"),
+    "sample": (float, "T", "thin out words more frequent than this; 0 keeps all"),
+    "seed": (int, "N", "the same seed gives the same vectors (default: 0)"),
+    "threads": (int, "N", "changes the speed, never the result (default: all cores)"),
+}
+_ARTICLE_WORDS = ["sun", "sunrise", "morning", "summer", "east", "light"]
+
+
+def add_commands(subparsers: Any) -> None:
+    summary = "train word vectors on text"
+    parser = subparsers.add_parser("train", help=summary, description=summary)
+    parser.set_defaults(handler=_train)
+    # With nargs="*", argparse would refuse files that come after an option.
+    parser.add_argument(
+        "texts",
+        nargs="+",
+        metavar="TEXT",
+        help="files, or - for standard input (default: a short article about the sun)",
+    ).required = False
+    parser.add_argument("-o", "--output", metavar="VECTORS", help=".bin, .tsv, or else text")
+    parser.add_argument("--plot", metavar="IMAGE", help="draw the most frequent words")
+    parser.add_argument("--encoding", default="utf-8", metavar="NAME", help="default: utf-8")
+    parser.add_argument("--pretokenized", action="store_true", help="only split on white space")
+    parser.add_argument("--checkpoint", metavar="FILE", help="save the run here, or resume it")
+    parser.add_argument("--quiet", action="store_true", help="print no settings or progress")
+    settings = parser.add_argument_group("settings", "Those left out follow the size of the text.")
+    for name, (kind, metavar, meaning) in _SETTINGS.items():
+        settings.add_argument(option(name), type=kind, metavar=metavar, help=meaning)
+
+
+def _train(arguments: argparse.Namespace) -> None:
+    texts = [
+        text if text == STANDARD_INPUT else Path(text) for text in arguments.texts or [ARTICLE]
+    ]
+    settings = {name: getattr(arguments, name) for name in _SETTINGS}
+    if not arguments.texts and arguments.dim is None:
+        settings["dim"] = 3  # so that the picture shows the vectors themselves
+    _check_files(arguments, [text for text in texts if isinstance(text, Path)])
+    saves = arguments.output or arguments.plot
+    if arguments.texts and not saves and not arguments.quiet:
+        print("no -o was given, so the vectors will not be saved", file=sys.stderr)
+
+    vectors = train(
+        texts,
+        encoding=arguments.encoding if arguments.texts else "utf-8",
+        pretokenized=arguments.pretokenized,
+        checkpoint=arguments.checkpoint,
+        quiet=arguments.quiet,
+        **settings,
+    )
+    if arguments.output:
+        vectors.save(arguments.output)
+    if arguments.plot:
+        plots.plot(vectors, arguments.plot)
+    if not (saves and arguments.quiet):
+        _print_neighbours(vectors, [] if arguments.texts else _ARTICLE_WORDS)
+
+
+def _check_files(arguments: argparse.Namespace, inputs: list[Path]) -> None:
+    """Find now what would otherwise fail after the training, or overwrite something."""
+    for path in inputs:
+        path.stat()
+    taken: list[Path] = []
+    for path in (arguments.checkpoint, arguments.output, arguments.plot):
+        if path is not None:
+            formats.check_output(path, inputs)
+            if Path(path).resolve() in taken:
+                raise ValueError(f"{path} is named twice: -o, --plot and --checkpoint must differ")
+            taken.append(Path(path).resolve())
+    if arguments.plot:
+        plots.check_plot(arguments.plot)
+
+
+def _print_neighbours(vectors: WordVectors, words: list[str]) -> None:
+    """A first look: the nearest words to those given, or to a few frequent ones."""
+    words = [word for word in words if word in vectors]
+    if not words:  # the most frequent of all, like "the", are dull, and they are mostly short
+        words = sorted(vectors.words[: max(50, len(vectors) // 100)], key=lambda w: len(w) < 6)[:6]
+    for word in words:
+        nearest = ", ".join(
+            f"{near} {cosine:.2f}" for near, cosine in vectors.most_similar(word, topn=4)
+        )
+        print(f"{word}: {nearest}")

@@ -1,0 +1,67 @@
+"""Dealing a text into the grids that `SampledSkipGram` takes, and weighing their pairs."""
+
+import numpy as np
+
+from tinygrad_w2v.word2vec.corpus import Corpus
+from tinygrad_w2v.word2vec.settings import Settings, keep_chances
+
+ROWS = 16  # in a grid, so each word meets 15 random ones
+_PAGE = 2**11  # places in the text that are read in one piece
+_ROUND = 2**19  # places that are held in memory, and shuffled together
+
+
+def row_length(window: int) -> int:
+    """Long enough that most of a word's contexts are in its row."""
+    return max(16, 2 * window)
+
+
+class Dealer:
+    """Deals each epoch in `rounds` rounds. A round depends on the seed and its number alone."""
+
+    def __init__(self, corpus: Corpus, settings: Settings) -> None:
+        self.corpus, self.seed = corpus, settings.seed
+        self.rounds = -(-len(corpus) // _ROUND)
+        self.columns = row_length(settings.window)
+        self.keep_chances = keep_chances(corpus.counts, settings.sample)
+
+        places = np.arange(self.columns)
+        distance = abs(places[:, None] - places)
+        closeness = (distance > 0) * np.maximum(settings.window + 1 - distance, 0) / settings.window
+        survival = 1 - distance / self.columns  # the chance that no row's end parts such a pair
+        self.distance_weights = (closeness / survival).astype(np.float32)
+
+        # Words fill columns as often as they are kept, but should be negatives by count^0.75.
+        met, wanted = corpus.counts * self.keep_chances, corpus.counts**0.75
+        self.noise_weights = (wanted / wanted.sum() * met.sum() / met).astype(np.float32)
+        self.other_rows = (1 - np.eye(ROWS, dtype=np.float32)) * settings.negative / (ROWS - 1)
+
+    def deal(self, number: int) -> tuple[np.ndarray, np.ndarray]:
+        """The grids of round `number`, and the line that each of their words is on."""
+        random = np.random.default_rng([self.seed, 2, number])
+        words, lines = self.corpus.read(self._pages(*divmod(number, self.rounds)))
+        kept = np.flatnonzero(random.random(len(words), np.float32) < self.keep_chances[words])
+
+        # Rows start a little early or late, or lines of one length would line up in the columns.
+        rows = -(-len(kept) // (ROWS * self.columns)) * ROWS
+        starts = np.cumsum(self.columns + random.integers(-1, 2, rows))
+        starts += random.integers(len(kept) + 1)
+        places = random.permutation(starts).reshape(-1, ROWS, 1) + np.arange(self.columns)
+        laps, places = np.divmod(places, len(kept))  # past its end, the text starts again
+        places = kept[places]
+        return words[places], (lines[places] + laps * len(self.corpus)).astype(np.int32)
+
+    def _pages(self, epoch: int, part: int) -> list[list[int]]:
+        """This round's share of the epoch's shuffled pages, each as a start and a stop."""
+        random = np.random.default_rng([self.seed, 1, epoch])
+        starts = np.arange(-random.integers(_PAGE), len(self.corpus), _PAGE)
+        starts = random.permutation(starts)[part :: self.rounds]
+        return np.stack([starts.clip(0), starts + _PAGE], axis=1).tolist()
+
+    def weigh(self, grids: np.ndarray, lines: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """How often each pair counts: along the rows as true, and down the columns as random."""
+        true = (lines[..., :, None] == lines[..., None, :]) * self.distance_weights
+        pairs_of_centre = np.einsum("grij->gir", true, order="C")
+        noise = self.noise_weights[grids.mT]
+        random = np.multiply(pairs_of_centre[..., :, None], noise[..., None, :], order="C")
+        random *= self.other_rows
+        return true, random
