@@ -1,6 +1,7 @@
 """The optimizer of the sampled model."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 
@@ -14,26 +15,21 @@ class RowAdagrad(optim.Optimizer):
         sum += mean(grad²)        row -= lr * grad / √sum
 
     A word that is met often takes ever shorter steps, so its many repeats in one batch do no
-    harm. Only the rows in the gradient are touched.
+    harm. `initial_sum` keeps a rare word from leaping at its first few contexts.
     """
 
     def __init__(self, params: Iterable[Tensor], lr: float, initial_sum: float = 3.0) -> None:
-        super().__init__(params, {"lr": lr})
-        for group in self.param_groups:
-            for table in group["params"]:
-                self.state[table]["sum"] = torch.full([len(table)], initial_sum, dtype=table.dtype)
+        super().__init__(params, {"lr": lr, "initial_sum": initial_sum})
 
-    @torch.no_grad()
-    def step(self) -> None:
-        for group in self.param_groups:
-            for table in group["params"]:
-                if table.grad is None:
-                    continue
-                grad = table.grad.coalesce()
-                rows, values = grad.indices()[0].numpy(), grad.values().numpy()
-                sums = self.state[table]["sum"].numpy()
-                sums[rows] += np.vecdot(values, values) / values.shape[1]
-                change = values * (-group["lr"] / np.sqrt(sums[rows]))[:, None]
-                weights = table.detach().numpy()
-                change += weights.take(rows, 0)
-                weights[rows] = change
+    def update(self, param: Tensor, grad: Any, group: dict[str, Any]) -> None:
+        state = self.state[param]
+        if not state:
+            state["sum"] = torch.full([len(param)], group["initial_sum"], dtype=param.dtype)
+        table, sums = param.detach().numpy(), state["sum"].numpy()
+        grad = grad.coalesce()
+        rows, values = grad.rows, grad.values
+
+        sums[rows] += np.vecdot(values, values) / table.shape[1]
+        moved = values * (-group["lr"] / np.sqrt(sums[rows]))[:, None]
+        moved += table.take(rows, 0)
+        table[rows] = moved

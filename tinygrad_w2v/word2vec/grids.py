@@ -50,12 +50,12 @@ class Dealer:
         places = kept[places]
         return words[places], (lines[places] + laps * len(self.corpus)).astype(np.int32)
 
-    def _pages(self, epoch: int, part: int) -> list[list[int]]:
+    def _pages(self, epoch: int, part: int) -> list[tuple[int, int]]:
         """This round's share of the epoch's shuffled pages, each as a start and a stop."""
         random = np.random.default_rng([self.seed, 1, epoch])
         starts = np.arange(-random.integers(_PAGE), len(self.corpus), _PAGE)
         starts = random.permutation(starts)[part :: self.rounds]
-        return np.stack([starts.clip(0), starts + _PAGE], axis=1).tolist()
+        return [(max(start, 0), start + _PAGE) for start in starts.tolist()]
 
     def weigh(self, grids: np.ndarray, lines: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """How often each pair counts: along the rows as true, and down the columns as random."""

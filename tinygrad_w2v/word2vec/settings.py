@@ -42,19 +42,14 @@ def check_settings(**settings: Any) -> dict[str, Any]:
     for name, value in settings.items():
         if value is None:
             continue
+        is_number = isinstance(value, numbers.Integral if name in _LEAST else numbers.Real)
         if name in _LEAST:
             rule = f"a whole number, at least {_LEAST[name]} and below 2**63"
-            sound = isinstance(value, numbers.Integral) and _LEAST[name] <= int(value) < 2**63
+            sound = is_number and _LEAST[name] <= value < 2**63
         elif name == "lr":
-            rule, sound = (
-                "a number above 0",
-                isinstance(value, numbers.Real) and 0 < value < math.inf,
-            )
+            rule, sound = "a number above 0", is_number and 0 < value < math.inf
         else:
-            rule, sound = (
-                "a number from 0 to 1",
-                isinstance(value, numbers.Real) and 0 <= value <= 1,
-            )
+            rule, sound = "a number from 0 to 1", is_number and 0 <= value <= 1
         if not sound:
             raise ValueError(f"{option(name)} must be {rule}, not {value!r}")
         given[name] = int(value) if name in _LEAST else float(value)
@@ -71,7 +66,7 @@ def choose_settings(counts: np.ndarray, given: dict[str, Any]) -> Settings:
     if negative == 0:
         chosen |= {"window": 2, "epochs": 200, "lr": 0.05, "sample": 0.0}
     else:
-        # The less text there is, the more of its frequent words are kept, and the oftener it is read.
+        # A shorter text keeps more of its frequent words, and is read more often.
         sample = float(f"{np.clip(1000 / length, 1e-4, 1e-2):.1g}")
         epochs = int(np.clip(round(9000 / length**0.5), 3, 100))
         chosen |= {"window": 5, "epochs": epochs, "lr": 0.4, "sample": sample}

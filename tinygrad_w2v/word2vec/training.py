@@ -79,7 +79,7 @@ def train(
         if position.rounds:
             progress.say(f"resuming from {checkpoint}")
         progress.start(position.rounds, trainer.rounds, settings.epochs, length)
-        with ThreadPoolExecutor(threads, initializer=np.seterr, initargs=["ignore"]) as pool:
+        with ThreadPoolExecutor(threads) as pool:
             _run(trainer, position, pool, saver, progress)
         return WordVectors(corpus.words, trainer.vectors())
 
@@ -102,7 +102,8 @@ def _run(
         worst = trainer.untrained_loss * (2 if position.rounds == last else 20)
         if not loss <= worst * pairs:
             raise FloatingPointError(
-                f"training diverged, with a loss of {loss / pairs:.3g}: try an --lr below {settings.lr}"
+                f"training diverged, with a loss of {loss / pairs:.3g}: "
+                f"try an --lr below {settings.lr}"
             )
         if checkpoint and (checkpoint.is_due() or position.rounds == last):
             checkpoint.save(position)
@@ -115,7 +116,8 @@ def _check_pairs(corpus: Corpus, settings: Settings, length: int) -> None:
         return
     if corpus.counts.sum() < length:
         raise ValueError(
-            f"--min-count {settings.min_count} leaves no pair of different words on one line: lower it"
+            f"--min-count {settings.min_count} leaves no pair of different words "
+            "on one line: lower it"
         )
     raise ValueError(
         "the text has no pair to learn from: a --window stays within a line, "
