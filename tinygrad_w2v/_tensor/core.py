@@ -236,6 +236,7 @@ class AccumulateGrad(Node):
     """A leaf is where a gradient ends, so leaf.grad += dLeaf."""
 
     label = "AccumulateGrad"
+    reached = False  # tells a .grad that was cleared from one that never came
 
     def __init__(self, leaf: TensorCore) -> None:
         self._leaf = weakref.ref(leaf)  # the leaf holds this node, and a cycle would leak both
@@ -251,4 +252,5 @@ class AccumulateGrad(Node):
         if leaf is not None and leaf._node is self:
             with self._lock:
                 leaf._add_to_grad(grad)
+            self.reached = True
         return ()
