@@ -45,6 +45,7 @@ from ._lacking import missing_name as _missing_name
 from ._tensor import Size, Tensor
 from ._tensor.printing import set_printoptions
 from ._version import __version__
+from .autograd.anomaly import is_anomaly_enabled
 from .engine.grad_mode import enable_grad, is_grad_enabled, no_grad, set_grad_enabled
 from .random import (
     Generator,

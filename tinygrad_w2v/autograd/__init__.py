@@ -2,6 +2,7 @@
 
 from .._lacking import missing_name
 from ..engine.grad_mode import enable_grad, no_grad, set_grad_enabled
+from .anomaly import detect_anomaly, set_detect_anomaly
 from .function import Function
 from .gradients import GradcheckError, backward, grad, gradcheck
 from .variable import Variable

@@ -22,17 +22,25 @@ class Watcher:
     def visited(self, node: Node, grad: Any, parts: Grads) -> None:
         """The backward pass turned `grad` into `parts`, one for each of the node's sources."""
 
+    def failed(self, node: Node, error: RuntimeError) -> None:
+        """The backward pass stops at this node, and is about to raise `error`."""
+
 
 watchers: list[Watcher] = []
 
 
 def watched(visit: Callable[..., Grads], roots: dict[Node, Any]) -> Callable[..., Grads]:
     """`visit`, for one backward pass, with the watchers told of each step."""
-    for watcher in watchers:
+    for watcher in watchers.copy():  # one may take itself off the list
         watcher.started(list(roots))
 
     def visit_and_tell(node: Node, grad: Any, retain_graph: bool) -> Grads:
-        parts = visit(node, shared(grad), retain_graph)
+        try:
+            parts = visit(node, shared(grad), retain_graph)
+        except RuntimeError as error:
+            for watcher in watchers:
+                watcher.failed(node, error)
+            raise
         for watcher in watchers:
             watcher.visited(node, grad, parts)
         return parts

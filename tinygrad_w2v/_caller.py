@@ -1,0 +1,62 @@
+"""Finding the line of the user's program that the framework is working for."""
+
+import linecache
+import os
+import sys
+from collections.abc import Iterator
+from types import FrameType
+from typing import NamedTuple
+
+_NOT_THE_USER = {__package__, "numpy", "copy", "functools", "contextlib"}
+
+
+class Line(NamedTuple):
+    file: str
+    number: int
+
+    @property
+    def code(self) -> str:
+        return linecache.getline(self.file, self.number).strip()
+
+    @property
+    def place(self) -> str:
+        folder, name = os.path.split(self.file)
+        in_notebook = os.path.basename(folder).startswith("ipykernel_")  # its files are numbers
+        return f"{'cell' if in_notebook else name}:{self.number}"
+
+    def __str__(self) -> str:
+        return f"{self.place} `{self.code}`" if self.code else self.place
+
+
+def _frames() -> Iterator[tuple[FrameType, bool]]:
+    """The calls in progress, newest first, each with whether it is the user's."""
+    frame: FrameType | None = sys._getframe()
+    while frame is not None:
+        package, _, module = frame.f_globals.get("__name__", "").partition(".")
+        yield frame, package not in _NOT_THE_USER or module.startswith("word2vec")
+        frame = frame.f_back
+
+
+def user_frames() -> Iterator[FrameType]:
+    """The user's calls in progress, from the newest out to their script or notebook cell."""
+    for frame, is_users in _frames():
+        if is_users:
+            yield frame
+            if frame.f_code.co_name == "<module>":
+                return
+
+
+def user_line() -> Line:
+    for frame in user_frames():
+        return Line(frame.f_code.co_filename, frame.f_lineno)
+    return Line("?", 0)
+
+
+def called_function() -> str:
+    """The name of the framework's function that the user's line called."""
+    name = ""
+    for frame, is_users in _frames():
+        if is_users:
+            break
+        name = frame.f_code.co_name
+    return name

@@ -1,0 +1,29 @@
+"""Remembering something about a tensor, an array or a node, for only as long as it lives."""
+
+import weakref
+from typing import Any, Generic, TypeVar
+
+Note = TypeVar("Note")
+
+
+class Notes(Generic[Note]):
+    """Like a `WeakKeyDictionary`, which cannot be used: `==` on tensors is no test of identity."""
+
+    def __init__(self) -> None:
+        self._notes: dict[int, tuple[Any, Note]] = {}
+
+    def __setitem__(self, subject: Any, note: Note) -> None:
+        key, notes = id(subject), self._notes
+        notes[key] = weakref.ref(subject, lambda _: notes.pop(key, None)), note
+
+    def get(self, subject: Any, default: Any = None) -> Any:
+        return self._notes.get(id(subject), (None, default))[1]
+
+    def items(self) -> list[tuple[Any, Note]]:
+        pairs = [(reference(), note) for reference, note in self._notes.copy().values()]
+        return [pair for pair in pairs if pair[0] is not None]
+
+
+def memory_of(tensor: Any) -> Any:
+    """The array that a tensor shares with its views, its `.data` and its `.detach()`."""
+    return (tensor if tensor._base is None else tensor._base)._array
