@@ -39,7 +39,7 @@ def cat(tensors: Sequence[Tensor], dim: int = 0) -> Tensor:
     shaped = [tensor for tensor in tensors if tensor._array.shape != (0,)]
     if not shaped:
         return tensors[0]._apply(Cat(0), *tensors[1:])
-    if not shaped[0]._array.ndim:
+    if not all(tensor._array.ndim for tensor in shaped):
         raise RuntimeError("zero-dimensional tensors cannot be concatenated: use torch.stack")
     shape = list(shaped[0]._array.shape)
     axis = to_axis(dim, len(shape))

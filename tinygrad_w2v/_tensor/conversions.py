@@ -33,6 +33,8 @@ class Conversions(TensorCore):
 
     def size(self, dim: _Int | None = None, *, axis: _Int | None = None) -> Any:
         shape, dim = self._array.shape, dim if axis is None else axis
+        if dim is not None and not shape:
+            raise IndexError(f"Dimension specified as {dim} but tensor has no dimensions")
         return Size(shape) if dim is None else shape[to_axis(dim, len(shape))]
 
     def stride(self, dim: _Int | None = None) -> Any:
@@ -77,6 +79,12 @@ class Conversions(TensorCore):
     def _require_floating(self, name: str, error: Any = RuntimeError) -> None:
         if self._array.dtype.kind != "f":
             raise error(f"{name}() needs a floating point tensor, not {self.dtype}: use .float()")
+
+    def _refuse_bools(self, name: str, other: Any = None) -> None:
+        """numpy would go on where torch stops."""
+        other_is_bool = isinstance(other, TensorCore) and other._array.dtype.kind == "b"
+        if self._array.dtype.kind == "b" or other_is_bool:
+            raise RuntimeError(f"bool tensors do not support {name}")
 
     @torch_keywords
     def to(

@@ -7,25 +7,16 @@ from typing import Any, Self
 import numpy as np
 
 from .. import _dtypes
-from ..engine.arrays import Array, quiet
+from ..engine.arrays import quiet
 from ..engine.graph import Op
 from ..ops import unary
-from ..ops.arithmetic import Add, Div, Maximum, Minimum, Mul, Pow, Remainder, Stepwise, Sub, Where
+from ..ops.arithmetic import Add, Div, Maximum, Minimum, Mul, Pow, Stepwise, Sub, Where
+from ..ops.division import FloorDivide, Remainder, floor_divide, trunc_divide
 from .conversions import Conversions
 from .core import TensorCore
 
 Operand = TensorCore | float  # to a type checker, `float` covers int and bool too
 NUMBERS = (float, int, np.number, np.bool_)
-
-
-def _floor_divide(a: Array, b: Array) -> Array:
-    if b.dtype.kind != "f" and not b.all():
-        raise RuntimeError("ZeroDivisionError")
-    return a // b
-
-
-def _trunc_divide(a: Array, b: Array) -> Array:
-    return np.trunc(a / b) if a.dtype.kind == "f" else _floor_divide(a - np.fmod(a, b), b)
 
 
 class Elementwise(Conversions):
@@ -56,9 +47,11 @@ class Elementwise(Conversions):
         return self._binary(Add(), other)
 
     def __sub__(self, other: Operand) -> Self:
+        self._refuse_bools("subtraction (to invert a mask, use ~)", other)
         return self._binary(Sub(), other)
 
     def __rsub__(self, other: Operand) -> Self:
+        self._refuse_bools("subtraction (to invert a mask, use ~)", other)
         return self._binary(Sub().named("RsubBackward1"), other, swap=True)
 
     def __mul__(self, other: Operand) -> Self:
@@ -71,10 +64,10 @@ class Elementwise(Conversions):
         return self.reciprocal().__mul__(other)
 
     def __floordiv__(self, other: Operand) -> Self:
-        return self._binary(Stepwise(_floor_divide), other)
+        return self._binary(FloorDivide(), other)
 
     def __rfloordiv__(self, other: Operand) -> Self:
-        return self._binary(Stepwise(_floor_divide), other, swap=True)
+        return self._binary(FloorDivide(), other, swap=True)
 
     def __mod__(self, other: Operand) -> Self:
         return self._binary(Remainder(), other)
@@ -83,8 +76,11 @@ class Elementwise(Conversions):
         return self._binary(Remainder(), other, swap=True)
 
     def __pow__(self, other: Operand) -> Self:
-        op = Pow().named("PowBackward1") if isinstance(other, TensorCore) else Pow()
-        return self._binary(op, other)
+        if isinstance(other, TensorCore):
+            return self._binary(Pow().named("PowBackward1"), other)
+        if isinstance(other, int) and other < 0 and not self.is_floating_point():
+            raise RuntimeError("Integers to negative integer powers are not allowed.")
+        return self._binary(Pow(), other)
 
     def __rpow__(self, other: Operand) -> Self:
         return self._binary(Pow().named("PowBackward2"), other, swap=True)
@@ -99,6 +95,8 @@ class Elementwise(Conversions):
         return self._binary(Stepwise(np.bitwise_xor), other)
 
     def __invert__(self) -> Self:
+        if self.is_floating_point():
+            raise TypeError("~ is only implemented on integer and Boolean-type tensors")
         return self._apply(Stepwise(np.invert))
 
     def __eq__(self, other: Any) -> Self:  # type: ignore[override]
@@ -120,6 +118,7 @@ class Elementwise(Conversions):
         return self._binary(Stepwise(np.greater_equal), other)
 
     def __pos__(self) -> Self:
+        self._refuse_bools("unary +")
         return self
 
     __radd__, __rmul__, __rand__, __ror__, __rxor__ = __add__, __mul__, __and__, __or__, __xor__
@@ -130,14 +129,15 @@ class Elementwise(Conversions):
         if alpha == 1:
             return other
         dtype = _dtypes.result_type(self._array, getattr(other, "_array", other))
-        if not _dtypes.can_hold(dtype, _dtypes.of_number(alpha)):
+        if dtype.kind != "f" and isinstance(alpha, float):
             raise RuntimeError("For integral input tensors, argument alpha must be an integer.")
-        return self._operand(other, dtype) * alpha
+        return self._operand(other, dtype) * self._operand(alpha, dtype)
 
     def add(self, other: Operand, *, alpha: float = 1) -> Self:
         return self + self._scaled(other, alpha)
 
     def sub(self, other: Operand, *, alpha: float = 1) -> Self:
+        self._refuse_bools("subtraction", other)
         return self - self._scaled(other, alpha)
 
     def mul(self, other: Operand) -> Self:
@@ -147,9 +147,9 @@ class Elementwise(Conversions):
         if rounding_mode is None:
             return self / other
         if rounding_mode == "floor":
-            return self // other
+            return _checked(self._binary(Stepwise(floor_divide), other))
         if rounding_mode == "trunc":
-            return _checked(self._binary(Stepwise(_trunc_divide), other))
+            return _checked(self._binary(Stepwise(trunc_divide), other))
         raise RuntimeError(f"rounding_mode must be None, 'trunc' or 'floor', not {rounding_mode!r}")
 
     def remainder(self, other: Operand) -> Self:
@@ -228,6 +228,7 @@ class Elementwise(Conversions):
         return self._apply(unary.Neg())
 
     def abs(self) -> Self:
+        self._refuse_bools("abs")
         return self._apply(unary.Abs())
 
     __neg__, __abs__ = neg, abs
@@ -236,12 +237,15 @@ class Elementwise(Conversions):
         return self._apply(Stepwise(unary.sign))
 
     def floor(self) -> Self:
+        self._refuse_bools("floor")
         return self._apply(Stepwise(np.floor))
 
     def ceil(self) -> Self:
+        self._refuse_bools("ceil")
         return self._apply(Stepwise(np.ceil))
 
     def round(self, *, decimals: int = 0) -> Self:
+        self._refuse_bools("round")
         rounded = Stepwise(lambda x: np.array(x.round(decimals)))
         return self._apply(rounded.named("RoundBackward0"))
 
@@ -255,7 +259,7 @@ class Elementwise(Conversions):
         return self._floating()._apply(unary.Sqrt())
 
     def rsqrt(self) -> Self:
-        return self**-0.5
+        return self.sqrt().reciprocal()
 
     def exp(self) -> Self:
         return self._floating()._apply(unary.Exp())
@@ -285,8 +289,7 @@ class Elementwise(Conversions):
         return self._floating()._apply(unary.Sigmoid())
 
     def relu(self) -> Self:
-        if self._array.dtype.kind == "b":
-            raise RuntimeError("Boolean inputs not supported for relu")
+        self._refuse_bools("relu")
         return self._apply(unary.Relu())
 
     def clamp(self, min: Operand | None = None, max: Operand | None = None) -> Self:

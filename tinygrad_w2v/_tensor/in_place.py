@@ -203,12 +203,11 @@ class InPlace(Indexing, Hooks):
         if not isinstance(value, (TensorCore, *NUMBERS)):
             raise TypeError(f"can't assign a {type(value).__name__} to a {self.type()}")
         target, key, indices = self._resolve(index)
-        if isinstance(value, TensorCore) and value._array.ndim:
-            if indices and value._array.dtype != self._array.dtype:
-                raise RuntimeError("Index put requires the source and destination dtypes match")
-            source = self._operand(value, self._array.dtype)
-        else:
-            source = self._fill_value(value)
+        dtype, is_single = self._array.dtype, getattr(value, "ndim", 0) == 0
+        mismatch = indices and isinstance(value, TensorCore) and value._array.dtype != dtype
+        if mismatch and not (is_single and all(index._array.dtype == bool for index in indices)):
+            raise RuntimeError("Index put requires the source and destination dtypes match")
+        source = self._fill_value(value) if is_single else self._operand(value, dtype)
         target._write(key, source, "IndexPutBackward0" if indices else "CopySlices", *indices)
 
     def copy_(self, src: Operand, non_blocking: bool = False) -> Self:

@@ -105,7 +105,7 @@ class Indexing(Shapes):
     @torch_keywords
     def split(self, split_size: int | Sequence[int], dim: int = 0) -> tuple[Self, ...]:
         """Views of the given sizes, or all of one size but the last."""
-        length = self.size(dim)
+        length = self._length_to_split(dim)
         if isinstance(split_size, Sequence):
             sizes = list(split_size)
         else:
@@ -121,7 +121,12 @@ class Indexing(Shapes):
     def chunk(self, chunks: int, dim: int = 0) -> tuple[Self, ...]:
         if chunks <= 0:
             raise RuntimeError(f"chunk expects `chunks` to be greater than 0, got: {chunks}")
-        return self.split(-(-self.size(dim) // chunks) or [0] * chunks, dim)
+        return self.split(-(-self._length_to_split(dim) // chunks) or [0] * chunks, dim)
+
+    def _length_to_split(self, dim: int) -> int:
+        if not self._array.ndim:
+            raise RuntimeError("split and chunk expect at least a 1-dimensional tensor")
+        return self.size(dim)
 
     def flip(self, *which: Any, dims: Sequence[int] | None = None) -> Self:
         dims, result = to_shape(which, dims), self.clone()

@@ -59,4 +59,6 @@ class Products(Shapes):
             )
         if a.dtype != b.dtype:
             raise mixed_dtypes(self, other)
+        if a.dtype.kind == "b" and a.size:
+            self._refuse_bools("matrix products")
         return self._apply(op, other)

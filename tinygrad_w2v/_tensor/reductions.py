@@ -10,6 +10,7 @@ import numpy as np
 from .. import _dtypes
 from .._lacking import lacks, torch_keywords
 from ..engine.arrays import Array, Axes
+from ..ops.arithmetic import Stepwise
 from ..ops.indexing import Index
 from ..ops.reductions import Cumsum, Logsumexp, Max, Mean, Min, Norm, Prod, Sum
 from ..ops.softmax import LogSoftmax, Softmax
@@ -99,6 +100,8 @@ class Reductions(Indexing):
         correction: float | None = None,
     ) -> Self:
         deviations, axes, freedom = self._deviations(dim, unbiased, correction)
+        if not freedom:
+            return self.var(axes, keepdim=keepdim, correction=math.inf)
         return deviations.norm(2, axes, keepdim) / math.sqrt(freedom)  # sqrt(var) is steep at 0
 
     @torch_keywords
@@ -110,7 +113,7 @@ class Reductions(Indexing):
         if p == "nuc":
             raise lacks("the nuclear norm")
         if p == 0:
-            return x.sign().abs().sum(dim, keepdim)
+            return x._apply(Stepwise(lambda x: (x != 0).astype(x.dtype))).sum(dim, keepdim)
         if p in (math.inf, -math.inf):
             return x.abs().amax(dim, keepdim) if p > 0 else x.abs().amin(dim, keepdim)
         p = 2 if p in ("fro", None) else float(p)
@@ -166,10 +169,12 @@ class Reductions(Indexing):
 
     @torch_keywords
     def argmax(self, dim: int | None = None, keepdim: bool = False) -> Self:
+        self._refuse_bools("argmax")
         return self._position(np.ndarray.argmax, dim, keepdim)
 
     @torch_keywords
     def argmin(self, dim: int | None = None, keepdim: bool = False) -> Self:
+        self._refuse_bools("argmin")
         return self._position(np.ndarray.argmin, dim, keepdim)
 
     def _position(self, find: Any, dim: int | None, keepdim: bool) -> Self:
@@ -184,7 +189,7 @@ class Reductions(Indexing):
             return self.maximum(dim if other is None else other)
         if dim is None:
             return self._apply(Max(self._filled_axes(None), False, "MaxBackward1"))
-        return self._picked("max", dim, self.argmax(dim, True), keepdim)
+        return self._picked("max", dim, self._position(np.ndarray.argmax, dim, True), keepdim)
 
     @torch_keywords
     def min(self, dim: Any = None, keepdim: bool = False, *, other: Any = None) -> Any:
@@ -193,7 +198,7 @@ class Reductions(Indexing):
             return self.minimum(dim if other is None else other)
         if dim is None:
             return self._apply(Min(self._filled_axes(None), False, "MinBackward1"))
-        return self._picked("min", dim, self.argmin(dim, True), keepdim)
+        return self._picked("min", dim, self._position(np.ndarray.argmin, dim, True), keepdim)
 
     def _picked(self, kind: str, dim: int, indices: Self, keepdim: bool = True) -> _Picked:
         """The elements at `indices` along `dim`, with those indices."""
@@ -217,6 +222,7 @@ class Reductions(Indexing):
     def topk(self, k: int, dim: int = -1, largest: bool = True, sorted: bool = True) -> _Picked:
         x, axis = np.atleast_1d(self._array), to_axis(dim, self._array.ndim)
         length = x.shape[axis]
+        self._refuse_bools("topk")
         if not 0 <= k <= length:
             raise RuntimeError(f"selected index k out of range: {k} of {length} elements")
         if 0 < k < length and length > 64:  # find the k first, and sort only those

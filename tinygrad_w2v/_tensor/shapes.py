@@ -93,7 +93,9 @@ class Shapes(Elementwise):
 
     def permute(self, *order: Any, dims: Sequence[int] | None = None) -> Self:
         ndim = self._array.ndim
-        axes = tuple([to_axis(dim, ndim) for dim in to_shape(order, dims)])
+        axes = to_shape(order, dims)
+        if len(axes) == ndim:
+            axes = tuple([to_axis(dim, ndim) for dim in axes])
         if sorted(axes) != list(range(ndim)):
             raise RuntimeError(f"permute needs each of the {ndim} dimensions once, not {axes}")
         return self._view(Permute(axes))

@@ -74,7 +74,9 @@ class Custom(Op):
         if part is None or source is None:
             return None
         if not isinstance(part, Tensor):
-            raise TypeError(f"{self.label} must return Tensors or None, not {type(part).__name__}")
+            raise RuntimeError(
+                f"{self.label} must return Tensors or None, not {type(part).__name__}"
+            )
         sizes = zip(reversed(source.shape), reversed(part.shape))
         if part.ndim < len(source.shape) or any(own not in (1, given) for own, given in sizes):
             raise RuntimeError(

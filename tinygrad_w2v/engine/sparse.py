@@ -10,6 +10,7 @@ import numpy as np
 from .arrays import Array, Shape
 
 Key = tuple[Any, ...]  # what goes between numpy's square brackets
+_LACKING = "tinygrad_w2v does not have this operation for sparse tensors: call .to_dense() first"
 
 
 def add_rows(table: Array, rows: Array, values: Array) -> None:
@@ -106,8 +107,6 @@ class SparseRows:
             self.refuse()
         return SparseRows(self.shape, self.rows, self.values * factor, self.coalesced)
 
-    __rmul__ = __mul__
-
     def __add__(self, other: Any) -> Any:
         if type(other) is SparseRows:
             return self.joined(other)
@@ -115,10 +114,14 @@ class SparseRows:
             self.refuse()
         return other + self.to_dense()
 
-    __radd__ = __add__
-
-    def __rsub__(self, other: Array) -> Array:
-        return -self + other
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
+        """numpy comes here for `array + rows`, `array - rows` and `array * rows`."""
+        if method == "__call__" and inputs[-1] is self and not options:
+            if ufunc is np.multiply:
+                return self * inputs[0]
+            if ufunc in (np.add, np.subtract):
+                return (self if ufunc is np.add else -self) + inputs[0]
+        self.refuse()
 
     def __truediv__(self, divisor: Any) -> SparseRows:
         return self * (1 / divisor)
@@ -127,9 +130,9 @@ class SparseRows:
         return self * -1
 
     def refuse(self, *args: Any, **kwargs: Any) -> NoReturn:
-        raise NotImplementedError(
-            "tinygrad_w2v does not have this operation for sparse tensors: call .to_dense() first"
-        )
+        raise NotImplementedError(_LACKING)
 
-    __array_ufunc__ = None  # so that `array * rows` comes to __rmul__
-    __array__ = __getitem__ = __setitem__ = reshape = transpose = refuse
+    __array__ = __getitem__ = __setitem__ = refuse
+
+    def __getattr__(self, name: str) -> NoReturn:
+        raise AttributeError(_LACKING)

@@ -84,6 +84,10 @@ class Pow(Elementwise):
 
     def forward(self, a: Array, b: Array) -> Array:
         self.saved = a, b
+        if a.dtype.kind == "b":
+            raise NotImplementedError("pow is not implemented for two bool tensors")
+        if a.dtype.kind == "i":  # a negative power rounds to 0, but for those of 1 and -1
+            return np.where(b < 0, (abs(a) == 1) * a ** (b & 1), a ** abs(b))
         return _power(a, b)
 
     def backward(self, grad: Array) -> Grads:
@@ -95,19 +99,6 @@ class Pow(Elementwise):
         if need_b:  # and so is 0^B
             grad_b = grad * masked(_power(a, b) * np.log(a), (a != 0) | (b < 0))
         return grad_a, grad_b
-
-
-class Remainder(Elementwise):
-    """C = A − B ⊙ floor(A / B), so dA = dC and dB = −dC ⊙ floor(A / B)."""
-
-    def forward(self, a: Array, b: Array) -> Array:
-        if b.dtype.kind != "f" and not b.all():
-            raise RuntimeError("ZeroDivisionError")
-        self.saved = (a, b) if self.sources[1] else ()
-        return a % b
-
-    def backward(self, grad: Array) -> Grads:
-        return grad, -grad * np.floor_divide(*self.saved) if self.saved else None
 
 
 class Maximum(Elementwise):

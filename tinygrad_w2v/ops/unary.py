@@ -31,7 +31,8 @@ class Copy(Elementwise):
     """Y = X in new memory, perhaps in another dtype, so dX = dY."""
 
     def __init__(self, dtype: np.dtype[Any], label: str, layout: Any = "K") -> None:
-        self.target, self.label, self.layout = dtype, label, layout
+        self.target, self.label = dtype, label
+        self.layout: Any = layout
 
     def forward(self, x: Array) -> Array:
         return x.astype(self.target, self.layout)

@@ -15,8 +15,8 @@ def locate(view: Array, base: Array) -> Key:
         return (None,) * view.ndim
     start = view.__array_interface__["data"][0] - base.__array_interface__["data"][0]
     offsets = np.full(view.shape, start)
-    for axis, steps in enumerate(np.indices(view.shape, sparse=True)):
-        offsets += steps * view.strides[axis]
+    for axis, stride in enumerate(view.strides):
+        offsets += np.indices(view.shape, sparse=True)[axis] * stride
     key = [np.zeros_like(offsets)] * base.ndim
     for axis in sorted(range(base.ndim), key=lambda axis: -base.strides[axis]):
         if base.shape[axis] > 1 and base.strides[axis]:

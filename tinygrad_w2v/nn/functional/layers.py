@@ -28,7 +28,7 @@ def linear(input: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
     x = input._array
     if x.dtype != weight._array.dtype:
         raise mixed_dtypes(input, weight)
-    if x.ndim == 0 or weight._array.ndim != 2:
+    if x.ndim == 0 or weight._array.ndim != 2 or x.dtype.kind != "f":
         return input @ weight.t() if bias is None else input @ weight.t() + bias
     if bias is None:
         return input._apply(Linear(), weight)

@@ -1,0 +1,192 @@
+"""The backward pass, and the faults that small autograd libraries are known for."""
+
+import gc
+import threading
+import weakref
+
+import numpy as np
+import pytest
+
+import tinygrad_w2v as torch
+from tests.oracle import sessions
+
+test_as_in_torch = sessions(
+    value_used_twice="""
+        x = T(3.0, requires_grad=True)
+        (x * x + x).backward()
+        x.grad
+    """,
+    gradients_add_up="""
+        x = T([1.0, 2.0], requires_grad=True)
+        x.sum().backward()
+        first = x.grad
+        (3 * x).sum().backward()
+        x.grad, first, first is x.grad
+    """,
+    backward_on_a_leaf="""
+        x = T([2.0], requires_grad=True)
+        x.backward()
+        x.grad
+    """,
+    gradients_share_no_memory="""
+        a, b, c = (torch.ones(2, requires_grad=True) for _ in range(3))
+        seed = torch.ones(2)
+        (a + b + c).backward(seed)
+        a.grad += 1
+        c.grad *= 7
+        a.grad, b.grad, seed
+        (a + b).sum().backward()
+        a.grad, b.grad, seed
+    """,
+    gradient_is_laid_out_like_its_tensor="""
+        w = torch.ones(2, 3, requires_grad=True)
+        (w.t() * torch.ones(3, 2).double()).sum().backward()
+        w.grad.view(-1), w.grad.stride()
+    """,
+    second_backward="""
+        x = T([1.0, 2.0], requires_grad=True)
+        y = (x * x).sum()
+        y.backward(retain_graph=True)
+        y.backward()
+        y.backward()
+        x.grad
+        nothing_saved = (x + 1).sum()
+        nothing_saved.backward()
+        nothing_saved.backward()
+        x.grad
+    """,
+    bad_starts="""
+        x = torch.ones(2, requires_grad=True)
+        (x * 2).backward()
+        (x * 2).backward(torch.ones(3))
+        torch.ones(1).backward()
+        (x * 2).backward(T([1, 2]))
+        x.grad
+    """,
+    changed_input="""
+        w, x = torch.ones(2, requires_grad=True), torch.ones(2)
+        for change in [x.detach().zero_, x[0].zero_, x.data.zero_, w.detach().zero_]:
+            y = (w * x).sum()
+            _ = change()
+            try:
+                y.backward()
+                print(w.grad)
+            except RuntimeError:
+                print("caught")
+    """,
+    changed_result="""
+        y = torch.ones(2, requires_grad=True).exp()
+        y += 1
+        y.sum().backward()
+        z = (torch.ones(2, requires_grad=True) * 2).relu_()
+        z += 1
+        z.sum().backward()
+    """,
+    changed_index_or_mask="""
+        w, index, mask = torch.ones(3, 3, requires_grad=True), T([0, 1, 1]), T([True, False, True])
+        uses = [w[index], w[mask], F.embedding(index, w), w.masked_fill(mask, 0)]
+        uses += [F.cross_entropy(w, index), w.where(mask, 0), w.gather(0, index[None])]
+        index[0], mask[0] = 2, False
+        for use in uses:
+            try:
+                use.sum().backward()
+            except RuntimeError:
+                print("caught")
+    """,
+    grad_mode="""
+        x = torch.ones(1, requires_grad=True)
+        with torch.no_grad():
+            print(x * 2, torch.is_grad_enabled(), x.numpy())
+            with torch.enable_grad():
+                print(x * 2)
+        _ = torch.set_grad_enabled(False)
+        x * 2
+        _ = torch.set_grad_enabled(True)
+        with torch.set_grad_enabled(False):
+            print(x * 2)
+        torch.no_grad()(lambda: x * 2)(), torch.no_grad(lambda: x * 2)(), x * 2
+        @torch.no_grad()
+        def doubles():
+            yield x * 2
+            yield x * 2
+        [(inside, x * 2) for inside in doubles()]
+        with torch.no_grad():
+            1 / 0
+        torch.is_grad_enabled()
+    """,
+    frozen_between_forward_and_backward="""
+        w, v = torch.ones(1, requires_grad=True), torch.ones(1, requires_grad=True)
+        y = w * v
+        w.requires_grad = False
+        _ = v.requires_grad_(False).requires_grad_(True)
+        y.backward()
+        w.grad, v.grad
+    """,
+    graph_attributes="""
+        x = torch.ones(1, requires_grad=True)
+        y = x * 2 + x
+        y.grad_fn, y.grad_fn.name(), y.is_leaf, x.is_leaf, x.grad_fn
+        y.grad_fn.next_functions, y.grad_fn.next_functions[1][0].variable is x
+        y.requires_grad = False
+        T([1]).requires_grad_()
+        x.grad = torch.ones(2)
+        x.grad = 1
+    """,
+)
+
+
+def test_a_deep_diamond_visits_each_node_once():
+    y = x = torch.tensor(1.0, dtype=torch.float64, requires_grad=True)
+    for _ in range(50):
+        y = y + y
+    y.backward()
+    assert x.grad.item() == 2.0**50
+
+
+def test_a_long_chain_needs_no_recursion_to_run_or_to_free():
+    y = x = torch.tensor(0.0, requires_grad=True)
+    for _ in range(100_000):
+        y = y + x
+    y.backward()
+    assert x.grad.item() == 100_001
+    last = weakref.ref(y.grad_fn)
+    del y
+    assert last() is None
+
+
+def test_backward_frees_what_was_saved_and_nothing_waits_for_the_garbage_collector():
+    gc.disable()
+    try:
+        x = torch.ones(3, requires_grad=True)
+        hidden = x.exp()
+        hidden.retain_grad()
+        saved, leaf, loss = weakref.ref(hidden._array), weakref.ref(x), hidden[1:].sum()
+        del hidden
+        assert saved() is not None
+        loss.backward()
+        del x
+        assert saved() is None and leaf() is None
+    finally:
+        gc.enable()
+
+
+def test_threads_have_their_own_mode_and_may_share_a_leaf():
+    w = torch.zeros(5000, requires_grad=True)
+
+    def work():
+        for _ in range(200):
+            (w * 2).sum().backward()
+
+    threads = [threading.Thread(target=work) for _ in range(4)]
+    with torch.no_grad():
+        for thread in threads:
+            thread.start()
+        for thread in threads:
+            thread.join()
+    assert w.grad.tolist() == [1600] * 5000
+
+
+def test_numpy_keeps_its_own_warnings():
+    torch.zeros(1, requires_grad=True).log().backward()
+    with pytest.warns(RuntimeWarning):
+        np.log(np.zeros(1))
