@@ -58,5 +58,6 @@ def called_function() -> str:
     for frame, is_users in _frames():
         if is_users:
             break
-        name = frame.f_code.co_name
+        if frame.f_code.co_name != "call":  # a decorator's wrapper
+            name = frame.f_code.co_name
     return name

@@ -13,8 +13,13 @@ class Notes(Generic[Note]):
         self._notes: dict[int, tuple[Any, Note]] = {}
 
     def __setitem__(self, subject: Any, note: Note) -> None:
-        key, notes = id(subject), self._notes
-        notes[key] = weakref.ref(subject, lambda _: notes.pop(key, None)), note
+        key, owner = id(subject), weakref.ref(self)
+
+        def forget(_: object) -> None:
+            if notes := owner():
+                notes._notes.pop(key, None)
+
+        self._notes[key] = weakref.ref(subject, forget), note
 
     def get(self, subject: Any, default: Any = None) -> Any:
         return self._notes.get(id(subject), (None, default))[1]

@@ -2,9 +2,12 @@
 
 import argparse
 import sys
+from contextlib import nullcontext
 from typing import Any
 
+from tinygrad_w2v.study.mistakes import Findings, Mistake, check
 from tinygrad_w2v.study.script import run_script
+from tinygrad_w2v.study.tracing import FirstStep, Trace
 
 _SUMMARY = "run a Python script whose `import torch` gets tinygrad_w2v"
 
@@ -12,6 +15,12 @@ _SUMMARY = "run a Python script whose `import torch` gets tinygrad_w2v"
 def add_commands(subparsers: Any) -> None:
     parser = subparsers.add_parser("run", help=_SUMMARY, description=_SUMMARY)
     parser.set_defaults(handler=_run)
+    parser.add_argument(
+        "--trace", action="store_true", help="print what the first training step did"
+    )
+    parser.add_argument(
+        "--check", action="store_true", help="report silent mistakes, and exit 1 if there are any"
+    )
     add_script_argument(parser)
 
 
@@ -24,4 +33,23 @@ def add_script_argument(parser: argparse.ArgumentParser) -> None:
 
 def _run(arguments: argparse.Namespace) -> None:
     script, *args = arguments.command
-    sys.exit(run_script(script, args))  # at once: the script may have closed or replaced stdout
+    with (
+        FirstStep(_print_trace) if arguments.trace else nullcontext(),
+        check() if arguments.check else nullcontext(Findings()) as findings,
+    ):
+        status = run_script(script, args)
+    if status:  # the rest of the script might have trained them
+        findings.drop(Mistake.NEVER_UPDATED, Mistake.NO_GRADIENT)
+    if findings:
+        print(findings, file=sys.__stderr__)
+    sys.exit(
+        status or (1 if findings else 0)
+    )  # at once: the script may have closed or replaced stdout
+
+
+def _print_trace(trace: Trace) -> None:
+    stream = sys.__stdout__
+    if stream and not stream.closed:  # the formulas have signs that not every terminal has
+        print(
+            f"\n{trace}\n".encode(stream.encoding, "replace").decode(stream.encoding), file=stream
+        )

@@ -1,0 +1,8 @@
+"""Tools that show what `backward()` and `step()` did, and catch programs that run but are wrong."""
+
+from .mistakes import check
+from .picture import draw
+from .tracing import trace
+from .why import why_no_grad
+
+__all__ = ["check", "draw", "trace", "why_no_grad"]

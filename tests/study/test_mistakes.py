@@ -1,0 +1,350 @@
+"""Each mistake in several spellings, beside correct programs that look much the same.
+
+A program follows SETUP. In a wrong one, `# here` marks the line that must be reported.
+"""
+
+import contextlib
+import gc
+import runpy
+import textwrap
+import tracemalloc
+
+import pytest
+
+from tinygrad_w2v import study
+from tinygrad_w2v.study.mistakes import Mistake
+
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+
+SETUP = """
+import copy
+import tinygrad_w2v as torch
+from tinygrad_w2v import nn, optim
+import tinygrad_w2v.nn.functional as F
+torch.manual_seed(0)
+x, y, labels = torch.randn(6, 3), torch.randn(6), torch.tensor([0, 1, 2, 0, 1, 2])
+model = nn.Sequential(nn.Linear(3, 4), nn.Tanh(), nn.Linear(4, 3))
+opt = optim.SGD(model.parameters(), lr=0.1)
+w = torch.randn(3, requires_grad=True)
+def classify(): return F.cross_entropy(model(x), labels)
+def regress(): return ((x @ w - y) ** 2).mean()
+def train(get_loss, opt=opt):
+    for _ in range(3):
+        opt.zero_grad(); get_loss().backward(); opt.step()
+class Own(optim.Optimizer):
+    def __init__(self, params): super().__init__(params, {})
+    def step(self):
+        for p in self.param_groups[0]["params"]:
+            if p.grad is not None: p.data.add_(p.grad.data, alpha=-0.1)
+"""
+
+
+def loop(*lines, before=""):
+    return f"{before}\nfor i in range(4):\n" + textwrap.indent("\n".join(lines), "    ")
+
+
+def net(layers, forward="for layer in self.layers: x = layer(x)", then="train(fit, opt)"):
+    return f"""
+class Net(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.head = nn.Linear(3, 3)
+        {layers}
+    def forward(self, x):
+        {forward}
+        return self.head(x)
+model = Net()
+opt = optim.Adam(model.parameters())
+fit = classify
+{then}"""
+
+
+STEP = "opt.zero_grad(); loss = classify(); loss.backward(); opt.step()"
+BY_HAND = "with torch.no_grad(): w -= 0.1 * w.grad"
+BACKWARD, MARKED = "classify().backward()", "classify().backward()  # here"
+
+WRONG = {
+    Mistake.FORGOT_ZERO_GRAD: [
+        loop(MARKED, "opt.step()"),
+        loop("opt.zero_grad", MARKED, "opt.step()", before="opt.zero_grad()"),
+        loop("opt.zero_grad()", "for _ in range(2):", f"    {MARKED}", "    opt.step()"),
+        loop(MARKED, "nn.utils.clip_grad_norm_(model.parameters(), 0.1)", "opt.step()"),
+        loop(MARKED, "own.step()", before="own = Own(model.parameters())"),
+        loop(MARKED, "for p in model.parameters(): p.data -= 0.1 * p.grad"),
+        loop(MARKED, "for p in model.parameters(): p.data = p.data - 0.1 * p.grad.data"),
+        loop("regress().backward()  # here", BY_HAND),
+        loop(MARKED, "if i % 2: opt.step()"),
+        loop(
+            "opt.zero_grad()",
+            "table(labels).sum().backward()  # here",
+            "other.step()",
+            before="table = nn.Embedding(3, 2, sparse=True)\n"
+            "other = optim.SparseAdam(table.parameters())",
+        ),
+    ],
+    Mistake.ZERO_GRAD_BEFORE_STEP: [
+        loop(BACKWARD, "opt.zero_grad()  # here", "opt.step()"),
+        loop(BACKWARD, "model.zero_grad(set_to_none=False)  # here", "opt.step()"),
+        loop(BACKWARD, "own.zero_grad()  # here", "own.step()", before="own = Own(opt._params())"),
+        loop(BACKWARD, "for p in model.parameters(): p.grad = None", "opt.step()  # here"),
+        loop("regress().backward()", "w.grad.zero_()", f"{BY_HAND}  # here"),
+    ],
+    Mistake.NEVER_UPDATED: [
+        net("self.layers = [nn.Linear(3, 3) for _ in range(2)]  # here"),
+        net("self.layers = {'a': nn.Linear(3, 3)}  # here", "x = self.layers['a'](x)"),
+        net("pass", "x = nn.Linear(3, 3)(x)  # here"),
+        net(
+            "self.layers = [nn.Linear(3, 3)]  # here",
+            then=loop(
+                "model.zero_grad(); fit().backward()",
+                "for p in model.parameters(): p.data -= p.grad",
+            ),
+        ),
+        "def main():\n"
+        "    body = nn.Linear(3, 3)  # here\n"
+        "    train(lambda: model(body(x)).sum())\n"
+        "main()",
+        loop(
+            "opt.zero_grad(); model(x).sum().backward(); opt.step",
+            before="model = nn.Linear(3, 3)  # here\nopt = optim.SGD(model.parameters())",
+        ),
+        "b = torch.zeros(1, requires_grad=True)  # here\n"
+        "train(lambda: (x @ w + b).sum(), optim.SGD([w]))",
+    ],
+    Mistake.NO_GRADIENT: [
+        net("self.unused = nn.Linear(3, 3)  # here", "pass"),
+        net("self.body = nn.Linear(3, 3)  # here", "x = self.body(x).detach()"),
+        net("self.body = nn.Linear(3, 3)  # here", "x = torch.tensor(self.body(x).tolist())"),
+        net(
+            "self.unused = nn.Parameter(torch.ones(1))  # here",
+            "pass",
+            loop(
+                "model.zero_grad(); fit().backward()",
+                "for p in model.head.parameters(): p.data -= p.grad",
+            ),
+        ),
+        loop(
+            "opt.zero_grad(); loss = model(x).sum(); opt.step()",
+            before="model = nn.Linear(3, 3)  # here\nopt = optim.SGD(model.parameters())",
+        ),
+    ],
+    Mistake.DOUBLE_SOFTMAX: [
+        "train(lambda: F.cross_entropy(model(x).softmax(1), labels))  # here",
+        "model.append(nn.Softmax(dim=1))\n"
+        "train(lambda: nn.CrossEntropyLoss()(model(x), F.one_hot(labels).float()))  # here",
+        "p = model(x.view(2, 3, 3)).softmax(-1)\nF.cross_entropy(p.view(-1, 3), labels)  # here",
+        "e = model(x).exp()\nF.cross_entropy(e / e.sum(1, keepdim=True), labels)  # here",
+        "F.cross_entropy(model(x[0]).softmax(0), labels[0])  # here",
+    ],
+    Mistake.NOT_LOG_PROBABILITIES: [
+        "train(lambda: F.nll_loss(model(x), labels))  # here",
+        "train(lambda: nn.NLLLoss()(model(x).softmax(1), labels))  # here",
+        "train(lambda: F.nll_loss(model(x).log_softmax(0), labels))  # here",
+        "train(lambda: F.nll_loss(model(x).relu(), labels))  # here",
+        "train(lambda: F.nll_loss(F.logsigmoid(model(x)), labels))  # here",
+    ],
+    Mistake.BROADCAST_LOSS: [
+        "train(lambda: F.mse_loss(model(x)[:, :1], y))  # here",
+        "train(lambda: nn.L1Loss()(model(x).sum(1), y.view(-1, 1)))  # here",
+        "error = nn.Linear(3, 1)(x) - y  # here\nerror.pow(2).sum().backward()",
+        "y = y.unsqueeze(1)\n(x @ w - y).abs().mean().backward()  # here",
+        "p = nn.Linear(3, 1)(x).sigmoid()\n"
+        "-(labels * p.log() + (1 - labels) * (1 - p).log()).mean()  # here",
+    ],
+    Mistake.KEPT_GRAPHS: [
+        loop(STEP, "total += loss  # here", before="total = 0"),
+        loop(STEP, "total = total + loss * len(x)  # here", before="total = torch.zeros(1)"),
+        loop(STEP, "mean = 0.9 * mean + 0.1 * loss  # here", before="mean = 0"),
+        loop(STEP, "losses.append(loss)", before="losses = []") + "\nsum(losses)  # here",
+        loop(STEP, "losses.append(loss)", before="losses = []") + "\ntorch.stack(losses)  # here",
+        loop(
+            "loss = regress()",
+            "total += loss  # here",
+            "loss.backward()",
+            BY_HAND,
+            "w.grad = None",
+            before="total = 0",
+        ),
+    ],
+    Mistake.LOST_LEAF: [
+        loop("regress().backward()", "w = w - 0.1 * w.grad  # here"),
+        loop("regress().backward()", "w = w - 0.1 * w.grad  # here", "w.grad.zero_()"),
+        loop("regress().backward()", "with torch.no_grad():", "    w = w - 0.1 * w.grad  # here"),
+        loop("regress().backward()", "if w.grad is not None: w = w + -0.1 * w.grad  # here"),
+        loop("regress().backward()", "g = w.grad", "w = w.data - 0.1 * g.data  # here"),
+        loop("regress().backward()", "w, = [p - 0.1 * p.grad for p in [w]]  # here"),
+        loop("opt.zero_grad()", BACKWARD, "for p in model.parameters(): p = p - p.grad  # here"),
+    ],
+}
+
+CORRECT = {
+    "plain": loop(STEP, "total += loss.item()", "total += loss.detach()", before="total = 0"),
+    "zero_grad after step": loop(BACKWARD, "opt.step()", "opt.zero_grad()"),
+    "zeros for None": loop(BACKWARD, "opt.step()", "model.zero_grad(set_to_none=False)"),
+    "step first": loop("opt.step()", "opt.zero_grad()", BACKWARD),
+    "accumulation": loop(BACKWARD, "if i % 2: opt.step(); opt.zero_grad()"),
+    "accumulation with max_norm and logging": loop(
+        "table(labels).sum().backward(); table.weight.grad.norm()",
+        "if i == 3: table.weight.data -= table.weight.grad",
+        before="table = nn.Embedding(3, 9, max_norm=0.1)",
+    ),
+    "a look after training": f"train(classify)\n{BACKWARD}",
+    "gradients only": loop(BACKWARD, "regress().backward()"),
+    "closure": "def closure():\n"
+    "    opt.zero_grad(); loss = classify(); loss.backward(); return loss\n"
+    + loop("opt.step(closure)"),
+    "own optimizer": "train(classify, Own(model.parameters()))",
+    "no learning rate": "train(classify, optim.SGD(model.parameters(), lr=0))",
+    "zero gradient": "train(lambda: classify() * 0)",
+    "skipped batch": loop("opt.zero_grad()", BACKWARD, "if i == 0: opt.zero_grad()", "opt.step()"),
+    "schedule alone": "classify()\nopt = optim.SGD([w])\n" + loop("opt.step()"),
+    "zero_": loop("regress().backward()", BY_HAND, "w.grad.zero_()"),
+    "data.zero_": loop("regress().backward()", "w.data -= w.grad.data", "w.grad.data.zero_()"),
+    "grad = None": loop("regress().backward()", "w.data = w.data - w.grad", "w.grad = None"),
+    "through numpy": loop(
+        "opt.zero_grad()",
+        BACKWARD,
+        "for p in model.parameters(): p.detach().numpy()[...] -= p.grad.numpy()",
+    ),
+    "gradient kept aside": loop(
+        "regress().backward()", "g = w.grad.clone(); w.grad.zero_()", "w.data -= g"
+    ),
+    "momentum in .grad": loop("regress().backward()", BY_HAND, "w.grad *= 0.5"),
+    "autograd.grad": loop(
+        "grads = torch.autograd.grad(classify(), list(model.parameters()))",
+        "for p, g in zip(model.parameters(), grads): p.grad = g",
+        "opt.step()",
+    ),
+    "nudge, then step": loop(
+        "opt.zero_grad()",
+        BACKWARD,
+        "saved = model[0].weight.data.clone(); model[0].weight.data += model[0].weight.grad",
+        BACKWARD,
+        "model[0].weight.data = saved; opt.step()",
+    ),
+    "GAN": loop(
+        "fake = model(x)",
+        "critic.zero_grad()",
+        "real_loss = judge(x); real_loss.backward()",
+        "fake_loss = -judge(fake.detach()); fake_loss.backward()",
+        "other.step()",
+        "for p in critic.parameters(): p.data.clamp_(-0.1, 0.1)",
+        "opt.zero_grad(); loss = judge(fake); loss.backward(); opt.step()",
+        "shown = real_loss + fake_loss + loss",
+        before="critic = nn.Linear(3, 1); other = optim.Adam(critic.parameters())\n"
+        "def judge(x): return critic(x).mean()",
+    ),
+    "two optimizers": loop(
+        "a.zero_grad(); b.zero_grad()",
+        BACKWARD,
+        "a.step(); b.step()",
+        before="a, b = optim.Adam(model[0].parameters()), Own(model[2].parameters())",
+    ),
+    "frozen": "model[0].requires_grad_(False)\ntrain(classify)",
+    "thawed": "model[0].requires_grad_(False)\ntrain(classify)\n"
+    "model.requires_grad_()\ntrain(classify)",
+    "module list": net("self.layers = nn.ModuleList([nn.Linear(3, 3)])"),
+    "tied": net("self.layers = [nn.Linear(3, 3, False)]; self.layers[0].weight = self.head.weight"),
+    "head trained later": net(
+        "self.later = nn.Linear(3, 3)",
+        "pass",
+        "train(fit, opt)\ntrain(lambda: model.later(x).sum(), opt)",
+    ),
+    "target network": "target = copy.deepcopy(model)\n"
+    "train(lambda: F.mse_loss(model(x), target(x).detach()))",
+    "input with a gradient": "x.requires_grad_()\ntrain(classify)\ntrain(regress, Own([w]))",
+    "training the input": "x.requires_grad_()\ntrain(classify, optim.SGD([x]))",
+    "adversarial inputs": loop(
+        "x = x.detach().requires_grad_()",
+        BACKWARD,
+        "x = x - 0.1 * x.grad.sign()",
+        STEP,
+    ),
+    "sparse": "table = nn.Embedding(3, 2, sparse=True)\n"
+    "train(lambda: table(labels).sum(), optim.Adagrad(table.parameters()))",
+    "log_softmax": "train(lambda: F.cross_entropy(model(x).log_softmax(1), labels))\n"
+    "train(lambda: F.nll_loss(model(x).log_softmax(1), labels))\n"
+    "train(lambda: F.nll_loss((model(x).softmax(1) + 1e-6).log(), labels))\n"
+    "F.nll_loss(model(x.view(2, 3, 3)).log_softmax(1), labels.view(2, 3))",
+    "soft targets": "train(lambda: F.cross_entropy(model(x), x.softmax(1)))",
+    "attention": "train(lambda: F.cross_entropy(model(x).softmax(1) @ x[:3], labels))",
+    "one-hot scores": "table = nn.Parameter(torch.eye(3))\n"
+    "train(lambda: F.cross_entropy(F.one_hot(labels).float() @ table, labels), Own([table]))",
+    "focal loss": "s = model(x).log_softmax(1)\nF.nll_loss((1 - s.exp()) ** 2 * s, labels)",
+    "equal shapes": "train(lambda: F.mse_loss(model(x)[:, :1], y[:, None]))\n"
+    "F.mse_loss(model(x)[:1, :1], y[:1])",
+    "all pairs": "s = x @ w\n(s[:, None] - y).abs().mean()\nc = s[:, None]\n(c - s).relu().sum()",
+    "as many weights as cases": "column = x[:3, :1]\n(column * w).sum().backward()",
+    "summed within a step": loop(
+        "total = 0",
+        "for row in x: total += model(row).sum()",
+        "opt.zero_grad(); total.backward(); opt.step()",
+    ),
+    "summed while another model trains": loop(STEP, "total += regress()", before="total = 0")
+    + "\ntotal.backward()",
+    "evaluation": loop(STEP, "with torch.no_grad(): total += classify()", before="total = 0"),
+    "a new leaf": loop("regress().backward()", "w = (w - 0.1 * w.grad).detach().requires_grad_()"),
+    "a new leaf, later": loop(
+        "w.requires_grad_()", "regress().backward()", "with torch.no_grad(): w = w - w.grad"
+    ),
+    "a new Parameter": loop(
+        "opt.zero_grad()",
+        BACKWARD,
+        "model[0].bias = nn.Parameter(model[0].bias - model[0].bias.grad)",
+        "for p in model[2].parameters(): p.data -= p.grad",
+        "model[0].weight.data -= model[0].weight.grad",
+    ),
+    "copied back": loop(
+        "regress().backward()", "with torch.no_grad(): w.copy_(w - w.grad)", "w.grad = None"
+    ),
+    "a path for a plot": loop(
+        "regress().backward()", BY_HAND, "w.grad = None; path.append(w[0] * 1)", before="path = []"
+    )
+    + "\ntorch.stack(path)",
+    "gradient statistics": loop("opt.zero_grad()", BACKWARD, "model[0].weight.grad.norm()"),
+    "a preview": "regress().backward()\nexpected = w - 0.1 * w.grad",
+}
+
+
+def run(tmp_path, program, may_crash=False):
+    path = tmp_path / "program.py"
+    path.write_text(SETUP + program)
+    crashes = (TypeError, AttributeError, RuntimeError) if may_crash else ()
+    with study.check() as findings, contextlib.suppress(*crashes):
+        runpy.run_path(str(path))
+    return findings
+
+
+@pytest.mark.parametrize(
+    ("mistake", "number"), [(mistake, n) for mistake in Mistake for n in range(len(WRONG[mistake]))]
+)
+def test_a_mistake_is_reported_once_at_its_line(tmp_path, mistake, number):
+    findings = run(tmp_path, WRONG[mistake][number], may_crash=mistake is Mistake.LOST_LEAF)
+    assert list(findings.mistakes) == [mistake]
+    (line,) = findings.mistakes[mistake]
+    assert line.code.endswith("# here")
+    assert str(findings).count("Fix:") == 1 and f"program.py:{line.number}:" in str(findings)
+
+
+@pytest.mark.parametrize("name", CORRECT)
+def test_a_correct_program_gets_no_report(tmp_path, name):
+    assert str(run(tmp_path, CORRECT[name])) == "No mistakes found."
+
+
+def test_parameters_are_named(tmp_path):
+    assert "model.layers[1].bias" in str(run(tmp_path, WRONG[Mistake.NEVER_UPDATED][0]))
+    assert "model.unused.weight" in str(run(tmp_path, WRONG[Mistake.NO_GRADIENT][0]))
+
+
+@pytest.mark.parametrize("name", ["GAN", "a new leaf", "adversarial inputs"])
+def test_nothing_is_kept_from_step_to_step(tmp_path, name):
+    def peak(steps):
+        gc.collect()
+        tracemalloc.start()
+        try:
+            run(tmp_path, CORRECT[name].replace("range(4)", f"range({steps})"))
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    assert peak(200) < peak(20) + 20_000

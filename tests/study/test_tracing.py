@@ -1,0 +1,153 @@
+import re
+
+import numpy as np
+import pytest
+import torch as real_torch
+
+import tinygrad_w2v as torch
+from tinygrad_w2v import nn, optim, study
+from tinygrad_w2v.engine.graph import Op
+from tinygrad_w2v.engine.watch import watchers
+from tinygrad_w2v.study.describe import formula
+
+
+def test_rows_follow_the_pass_with_torchs_gradients():
+    torch.manual_seed(0)
+    model, x = nn.Sequential(nn.Linear(3, 2, bias=False)), torch.randn(4, 3)
+    with study.trace() as steps:
+        hidden = model(x)
+        loss = hidden.tanh().sum()
+        loss.backward()
+
+    weight = real_torch.tensor(model[0].weight.tolist(), requires_grad=True)
+    product = real_torch.tensor(x.tolist()) @ weight.T
+    product.retain_grad()
+    product.tanh().sum().backward()
+    assert [(row.operation, row.shape) for row in steps.rows] == [
+        *[("Sum", ()), ("Tanh", (4, 2)), ("Linear", (4, 2)), ("leaf", (2, 3))]
+    ]
+    sizes = [1, 8**0.5, product.grad.norm().item(), weight.grad.norm().item()]
+    assert [row.size for row in steps.rows] == pytest.approx(sizes, rel=1e-5)
+    assert steps.rows[2].line.code == "hidden = model(x)"
+    assert steps.rows[3].leaf == "model.0.weight"
+    assert "dX = dY ⊙ (1 − Y²)" in str(steps)
+
+
+class Halving(optim.SGD):
+    def step(self):
+        super().step()
+        self.param_groups[0]["params"][0].data -= 1
+
+
+def by_step(w):
+    optim.SGD([w], lr=1).step()
+
+
+def by_subclass(w):
+    Halving([w], lr=0.5).step()
+
+
+def by_late_subclass(w):
+    class Late(optim.Optimizer):
+        def step(self):
+            w.data.sub_(w.grad)
+
+    Late([w], {}).step()
+
+
+def under_no_grad(w):
+    with torch.no_grad():
+        w -= w.grad
+
+
+def by_data(w):
+    w.data = w.data - w.grad
+
+
+@pytest.mark.parametrize(
+    ("update", "heading"),
+    [
+        (by_step, "SGD.step()"),
+        (by_subclass, "Halving.step()"),
+        (by_late_subclass, "Late.step()"),
+        (under_no_grad, "by hand"),
+        (by_data, "by hand"),
+    ],
+)
+def test_updates_are_shown_once(update, heading):
+    w = torch.tensor([5.0], requires_grad=True)
+    with study.trace() as steps:
+        (2 * w).backward()
+        update(w)
+    _, (title, changes) = steps.sections
+    assert title.startswith(heading) and changes == ["w moved by 2: size 5 → 3"]
+
+
+def test_adding_up_and_clearing_are_shown():
+    w = torch.tensor([5.0], requires_grad=True)
+    with study.trace() as steps:
+        (2 * w).backward()
+        (2 * w).backward()
+        w.grad.zero_()
+        optim.SGD([w]).zero_grad()
+    assert re.search(
+        r"w.grad \+= .* held size 2.*size 4 → size 0.*SGD.zero_grad.*size 0 → None",
+        str(steps),
+        re.DOTALL,
+    )
+
+
+def test_own_functions_sparse_gradients_and_containers():
+    class Twice(torch.autograd.Function):
+        forward = staticmethod(lambda ctx, x: 2 * x)
+        backward = staticmethod(lambda ctx, grad: 2 * grad)
+
+    tables = {"in": nn.Embedding(5, 1, sparse=True)}
+    with study.trace() as steps:
+        Twice.apply(tables["in"](torch.tensor([1, 1]))).sum().backward()
+    assert steps.rows[1].operation == "Twice"
+    assert (steps.rows[-1].leaf, steps.rows[-1].size) == ("tables['in'].weight", 4)
+
+
+def test_a_long_pass_is_cut_in_print_but_keeps_its_leaves():
+    w = total = torch.ones(1, requires_grad=True)
+    with study.trace() as steps:
+        for _ in range(1000):
+            total = total + w
+        total.backward()
+    assert len(steps.rows) == 1001 and str(steps).count("\n") < 410
+    assert "800 operations after" in str(steps) and "w.grad =" in str(steps)
+
+
+def test_tools_leave_no_trace_even_after_an_error():
+    classes = torch.Tensor, nn.Parameter, nn.Module, optim.Optimizer, optim.SGD, Halving
+    before = [dict(vars(kind)) for kind in classes]
+    with pytest.raises(ZeroDivisionError), study.trace(), study.check():
+        raise ZeroDivisionError
+    assert [dict(vars(kind)) for kind in classes] == before and not watchers
+
+
+def test_tools_change_no_numbers():
+    def train():
+        torch.manual_seed(0)
+        model = nn.Linear(3, 2)
+        optimizer = optim.Adam(model.parameters())
+        for _ in range(3):
+            optimizer.zero_grad(set_to_none=False)
+            model(torch.randn(4, 3)).tanh().sum().backward()
+            optimizer.step()
+        return model.weight.detach().numpy()
+
+    with study.trace(), study.check(), torch.autograd.detect_anomaly():
+        watched = train()
+    np.testing.assert_array_equal(watched, train())
+
+
+def test_every_operation_has_a_formula():
+    def last_subclasses(kind):
+        below = [last for child in kind.__subclasses__() for last in last_subclasses(child)]
+        return below or [kind]
+
+    kinds = [kind for kind in last_subclasses(Op) if kind.__module__.startswith("tinygrad_w2v")]
+    assert len(kinds) > 30
+    assert [kind for kind in kinds if ", so " not in formula(object.__new__(kind))] == []

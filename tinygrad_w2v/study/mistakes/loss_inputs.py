@@ -1,0 +1,90 @@
+"""Losses that are given the wrong kind of input."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ..._caller import Line, user_line
+from ..._notes import Notes
+from ...engine.arrays import Array, quiet
+from ...engine.graph import Op
+from ...ops.arithmetic import Add, Div, Elementwise, Mul, Sub
+from ...ops.indexing import Index
+from ...ops.losses import ClassCrossEntropy, CrossEntropy, NllLoss
+from ...ops.products import Linear, MatMul
+from ...ops.reductions import Norm, Sum
+from ...ops.shapes import Cat, Permute, Reshape, Stack
+from ...ops.softmax import LogSoftmax, Softmax
+from ...ops.unary import Copy, Exp, LogSigmoid
+from ..events import Observer
+from .findings import Findings, Mistake
+
+_ONLY_MOVE_VALUES = (Reshape, Permute, Index, Copy, Cat, Stack)
+
+
+class LossInputs(Observer):
+    def __init__(self, findings: Findings) -> None:
+        self.findings = findings
+        self.makers: Notes[type | None] = Notes()  # the operation that computed a tensor's values
+        self.reshaped: Notes[Line] = Notes()  # the line that gave a tensor its shape
+        self.crossed: Notes[tuple[Line, str]] = Notes()  # where (N, 1) met (N,), on the way to it
+
+    def computed(self, op: Op, inputs: Sequence[Any], result: Any) -> None:
+        maker = self.makers.get(inputs[0]) if inputs else None
+        if isinstance(op, _ONLY_MOVE_VALUES):
+            self.reshaped[result] = user_line()
+            if isinstance(op, Index):  # some of the rows, but not some of the classes
+                same = result.shape[-1:] == inputs[0].shape[-1:]
+            else:
+                same = all(self.makers.get(x) is maker for x in inputs)
+            self.makers[result] = maker if same else None
+        else:
+            self.makers[result] = type(op)
+
+        if isinstance(op, (CrossEntropy, ClassCrossEntropy)):
+            by_hand = maker in (Div, Exp) and inputs[0].requires_grad
+            if maker is Softmax or (by_hand and quiet()(_are_probabilities, inputs[0]._array)):
+                self.findings.add(Mistake.DOUBLE_SOFTMAX, user_line())
+        elif isinstance(op, NllLoss):
+            if quiet()(_are_not_log_probabilities, inputs[0]._array, maker):
+                self.findings.add(Mistake.NOT_LOG_PROBABILITIES, user_line())
+        else:
+            self._follow_broadcast(op, inputs, result)
+
+    def matched(self, input: Any, target: Any) -> None:
+        if shapes := _column_and_vector(input, target):
+            self.findings.add(Mistake.BROADCAST_LOSS, user_line(), shapes)
+
+    def _follow_broadcast(self, op: Op, inputs: Sequence[Any], result: Any) -> None:
+        """A loss by hand: predictions meet targets in a square, which is then summed up whole."""
+        crossed = next(filter(None, map(self.crossed.get, inputs)), None)
+        if crossed and isinstance(op, (Sum, Norm)) and result.numel() == 1:
+            self.findings.add(Mistake.BROADCAST_LOSS, *crossed)
+        elif crossed and isinstance(op, Elementwise):
+            self.crossed[result] = crossed
+        elif isinstance(op, (Add, Sub, Mul, Div)) and (shapes := _column_and_vector(*inputs)):
+            line = user_line()
+            predictions = [x for x in inputs if x.requires_grad]
+            # `a[:, None] - b` asks for all pairs, and a leaf is a weight, not a prediction.
+            meant = any(x.ndim == 2 and self.reshaped.get(x) == line for x in inputs)
+            if len(predictions) == 1 and not predictions[0].is_leaf and not meant:
+                self.crossed[result] = line, shapes
+
+
+def _column_and_vector(a: Any, b: Any) -> str:
+    count = a.numel()
+    if count > 1 and {tuple(a.shape), tuple(b.shape)} == {(count, 1), (count,)}:
+        return f"shapes {tuple(a.shape)} and {tuple(b.shape)}"
+    return ""
+
+
+def _are_probabilities(x: Array) -> bool:
+    return x.shape[1] > 1 and bool((x >= 0).all()) and np.allclose(x.sum(1), 1, atol=1e-4)
+
+
+def _are_not_log_probabilities(x: Array, maker: type | None) -> bool:
+    """Weighted or smoothed log-probabilities, as in a focal loss, are let through."""
+    if not (abs(np.log(np.exp(x).sum(1))) > 0.05).any():
+        return False
+    return maker in (Softmax, LogSoftmax, LogSigmoid, Linear, MatMul) or bool((x > 0.01).any())

@@ -1,0 +1,60 @@
+"""`w = w - lr * w.grad`: an update that makes a new tensor where it should change the old one."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from ..._caller import Line, user_line
+from ..._notes import Notes, memory_of
+from ...engine.graph import Op
+from ...ops.arithmetic import Add, Stepwise, Sub
+from ..events import Observer, current
+from .findings import Findings, Mistake
+
+_REBINDS = re.compile(r"(?:^|[:;]\s*)([\w.\[\]'\"]+)\s*=(?!=).*(?<![\w.])\1(?!\w)")  # w = ... w ...
+
+
+class LostLeaves(Observer):
+    """The line is suspected at once, and acquitted if its result is written back or made a leaf."""
+
+    def __init__(self, findings: Findings) -> None:
+        self.findings = findings
+        self.has_grad: Notes[bool] = Notes()  # the arrays of tensors whose .grad was read
+        self.from_grad: Notes[bool] = Notes()  # arrays computed from a .grad
+        self.results: Notes[Line] = Notes()  # tensors that are w ± something of the kind
+        self.left_behind: Notes[Line] = Notes()  # the arrays of leaves that lost their name
+        self.shapes: dict[Line, tuple[int, ...]] = {}
+
+    def read_grad(self, tensor: Any) -> None:
+        line = self.results.get(tensor)
+        if line and tensor.retains_grad:
+            self.findings.acquit(Mistake.LOST_LEAF, line)
+        elif tensor._grad is not None:
+            self.has_grad[tensor._array] = self.from_grad[tensor._grad._array] = True
+        elif line and not (tensor.is_leaf and tensor.requires_grad):
+            self.findings.add(Mistake.LOST_LEAF, line)
+
+    def computed(self, op: Op, inputs: Sequence[Any], result: Any) -> None:
+        # `x - eps * x.grad.sign()` makes an adversarial input, which is meant to be a new tensor.
+        if isinstance(op, Stepwise) or not any(self.from_grad.get(memory_of(x)) for x in inputs):
+            return
+        self.from_grad[result._array] = True
+        if isinstance(op, (Add, Sub)) and self.has_grad.get(old := inputs[0]._array):
+            self.results[result] = line = user_line()
+            self.shapes[line] = old.shape
+            if isinstance(op, Sub) and not current.method and _REBINDS.search(line.code):
+                self.left_behind[old] = line
+                self.findings.add(Mistake.LOST_LEAF, line)
+
+    def joined(self, leaf: Any) -> None:
+        for line, shape in self.shapes.items():
+            if shape == leaf.shape:
+                self.findings.acquit(Mistake.LOST_LEAF, line)
+
+    def wrote(self, tensor: Any) -> None:
+        if line := self.left_behind.get(memory_of(tensor)):
+            self.findings.acquit(Mistake.LOST_LEAF, line)
+
+    def assigned(self, tensor: Any, name: str) -> None:
+        if name == "data":
+            self.joined(tensor)

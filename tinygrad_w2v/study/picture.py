@@ -1,0 +1,75 @@
+"""The graph behind a loss, as a picture."""
+
+import os
+from itertools import islice
+from typing import Any
+
+from .._files import FilePath
+from .._tensor import Tensor
+from .._tensor.core import AccumulateGrad
+from .describe import behind, formula, operation, size
+from .history import grad_sizes, lines
+from .names import tensor_names
+
+MOST_NODES = 120
+_MOST_NUMBERS = 4  # a gradient of up to this many is written out
+_LEAF, _OPERATION, _LOSS, _NOTICE = "#cfe5f7", "#f2f2f2", "#d5efd0", "#fff2c2"
+
+
+def draw(loss: Tensor, path: FilePath | None = None) -> Any:
+    """The graph that `loss.backward()` walks, as a `graphviz.Digraph`, which a notebook shows.
+
+    With `path`, it is also saved as .svg, .png, .pdf or, without Graphviz's program, .dot.
+    """
+    if not isinstance(loss, Tensor):
+        raise TypeError(f"draw() takes a tensor, such as the loss, not {type(loss).__name__}")
+    root = loss._current_node()
+    if root is None:
+        raise ValueError(
+            "this tensor has no graph to draw: nothing that it was computed from requires a "
+            "gradient, or it was computed under no_grad() or detached"
+        )
+    from ._graphviz import Picture, label  # graphviz is an extra
+
+    tensors = {x._current_node(): (name, x) for x, name in tensor_names().items()}
+    nodes = list(behind(root))
+    numbers = {node: str(number) for number, node in enumerate(islice(nodes, MOST_NODES))}
+    picture = Picture(
+        graph_attr=dict(ranksep="0.3", fontname="Helvetica"),
+        node_attr=dict(shape="box", style="filled,rounded", fontname="Helvetica", fontsize="11"),
+        edge_attr=dict(color="#555555", arrowsize="0.7"),
+    )
+    for node, number in numbers.items():
+        name, tensor = tensors.get(node, ("", loss if node is root else None))
+        if isinstance(node, AccumulateGrad):
+            tensor, colour, text = node.variable, _LEAF, [name or "leaf"]
+        else:
+            colour = _LOSS if node is root else _OPERATION
+            text = [f"{name} = {operation(node)}" if name else operation(node)]
+            text += [lines.get(node).place] if lines.get(node) else []
+        text.append(f"shape {node.shape}")
+        if tensor is not None and tensor.numel() == 1:
+            text[-1] += f", value {tensor._array.item():.4g}"
+        if tensor is not None and tensor._grad is not None:
+            text.append(_gradient(tensor._grad))
+        elif colour != _LEAF and grad_sizes.get(node) is not None:
+            text.append(f"grad size {grad_sizes.get(node):.4g}")
+        picture.node(number, label(*text), fillcolor=colour, tooltip=label(formula(node)))
+        for source in node.sources:
+            if source in numbers:
+                picture.edge(numbers[source], number)
+        if any(source and source not in numbers for source in node.sources):
+            picture.edge("cut", number, style="dashed")
+    if len(nodes) > MOST_NODES:
+        notice = f"Cut: only the {MOST_NODES} nodes nearest the loss are drawn, of {len(nodes):,}"
+        picture.node("cut", notice, fillcolor=_NOTICE)
+        picture.attr(label=notice)
+    if path is not None:
+        picture.write(os.fspath(path))
+    return picture
+
+
+def _gradient(grad: Any) -> str:
+    if grad.is_sparse or grad.numel() > _MOST_NUMBERS:
+        return f"grad size {size(grad):.4g}"
+    return "grad " + ", ".join(f"{number:.4g}" for number in grad._array.flat)
