@@ -19,10 +19,12 @@ class Line(NamedTuple):
         return linecache.getline(self.file, self.number).strip()
 
     @property
+    def in_notebook(self) -> bool:
+        return os.path.basename(os.path.dirname(self.file)).startswith("ipykernel_")
+
+    @property
     def place(self) -> str:
-        folder, name = os.path.split(self.file)
-        in_notebook = os.path.basename(folder).startswith("ipykernel_")  # its files are numbers
-        return f"{'cell' if in_notebook else name}:{self.number}"
+        return f"{'cell' if self.in_notebook else os.path.basename(self.file)}:{self.number}"
 
     def __str__(self) -> str:
         return f"{self.place} `{self.code}`" if self.code else self.place

@@ -88,6 +88,7 @@ WRONG = {
         loop(BACKWARD, "own.zero_grad()  # here", "own.step()", before="own = Own(opt._params())"),
         loop(BACKWARD, "for p in model.parameters(): p.grad = None", "opt.step()  # here"),
         loop("regress().backward()", "w.grad.zero_()", f"{BY_HAND}  # here"),
+        loop(BACKWARD, "model.zero_grad()  # here", "[p.grad for p in model.parameters()]"),
     ],
     Mistake.NEVER_UPDATED: [
         net("self.layers = [nn.Linear(3, 3) for _ in range(2)]  # here"),
@@ -127,6 +128,12 @@ WRONG = {
             "opt.zero_grad(); loss = model(x).sum(); opt.step()",
             before="model = nn.Linear(3, 3)  # here\nopt = optim.SGD(model.parameters())",
         ),
+        loop(
+            "regress().backward()",
+            "for p in w, b:",
+            "    if p.grad is not None: p.data -= p.grad; p.grad = None",
+            before="b = torch.zeros(1, requires_grad=True)  # here",
+        ),
     ],
     Mistake.DOUBLE_SOFTMAX: [
         "train(lambda: F.cross_entropy(model(x).softmax(1), labels))  # here",
@@ -146,7 +153,7 @@ WRONG = {
     Mistake.BROADCAST_LOSS: [
         "train(lambda: F.mse_loss(model(x)[:, :1], y))  # here",
         "train(lambda: nn.L1Loss()(model(x).sum(1), y.view(-1, 1)))  # here",
-        "error = nn.Linear(3, 1)(x) - y  # here\nerror.pow(2).sum().backward()",
+        "error = nn.Linear(3, 1)(x) - y  # here\nerror.pow(2).sum(1).mean().backward()",
         "y = y.unsqueeze(1)\n(x @ w - y).abs().mean().backward()  # here",
         "p = nn.Linear(3, 1)(x).sigmoid()\n"
         "-(labels * p.log() + (1 - labels) * (1 - p).log()).mean()  # here",
@@ -171,6 +178,7 @@ WRONG = {
         loop("regress().backward()", "w = w - 0.1 * w.grad  # here", "w.grad.zero_()"),
         loop("regress().backward()", "with torch.no_grad():", "    w = w - 0.1 * w.grad  # here"),
         loop("regress().backward()", "if w.grad is not None: w = w + -0.1 * w.grad  # here"),
+        loop("w.retain_grad()", "regress().backward()", "w = w - 0.1 * w.grad  # here"),
         loop("regress().backward()", "g = w.grad", "w = w.data - 0.1 * g.data  # here"),
         loop("regress().backward()", "w, = [p - 0.1 * p.grad for p in [w]]  # here"),
         loop("opt.zero_grad()", BACKWARD, "for p in model.parameters(): p = p - p.grad  # here"),
@@ -302,6 +310,7 @@ CORRECT = {
     )
     + "\ntorch.stack(path)",
     "gradient statistics": loop("opt.zero_grad()", BACKWARD, "model[0].weight.grad.norm()"),
+    "gradients of one part": loop("model.zero_grad()", "model[0](x).sum().backward()"),
     "a preview": "regress().backward()\nexpected = w - 0.1 * w.grad",
 }
 

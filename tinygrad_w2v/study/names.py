@@ -26,7 +26,7 @@ def tensor_names() -> Notes[str]:
     for _ in range(_MOST_DEPTH):
         found: list[Any] = []  # a module's name for a parameter beats a loop's `p`
         for name, value in level:
-            if isinstance(value, Module):
+            if isinstance(value, Module) and hasattr(value, "training"):  # or it is half made
                 found += list(value.named_parameters(name))
         found += [(name, value) for name, value in level if isinstance(value, Tensor)]
         for name, tensor in reversed(found):
@@ -43,7 +43,8 @@ def _contents(name: str, value: Any) -> Iterable[tuple[str, Any]]:
     if isinstance(value, (list, tuple)):
         return [(f"{name}[{i}]", item) for i, item in enumerate(islice(value, _MOST_ITEMS))]
     if isinstance(value, dict):
-        return [(f"{name}[{key!r}]", item) for key, item in islice(value.items(), _MOST_ITEMS)]
+        items = islice(value.items(), _MOST_ITEMS)
+        return [(f"{name}[{key!r}]", item) for key, item in items if isinstance(key, (str, int))]
     if isinstance(value, (Tensor, type, ModuleType, FunctionType)):
         return ()
     attributes = vars(value) if type(value).__dictoffset__ else {}

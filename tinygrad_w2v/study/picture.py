@@ -63,7 +63,7 @@ def draw(loss: Tensor, path: FilePath | None = None) -> Any:
     if len(nodes) > MOST_NODES:
         notice = f"Cut: only the {MOST_NODES} nodes nearest the loss are drawn, of {len(nodes):,}"
         picture.node("cut", notice, fillcolor=_NOTICE)
-        picture.attr(label=notice)
+        picture.attr(label=notice, concentrate="true")  # a loop's many edges are bundled
     if path is not None:
         picture.write(os.fspath(path))
     return picture

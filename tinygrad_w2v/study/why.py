@@ -30,7 +30,8 @@ def why_no_grad(tensor: Tensor, loss: Tensor | None = None) -> str:
             f"Call {name}{'' if tensor.is_floating_point() else '.float()'}.requires_grad_() "
             "before computing the loss from it."
         )
-    graph = [] if loss is None or not loss.requires_grad else list(behind(_node_of(loss)))
+    root = None if loss is None else loss._current_node()
+    graph = list(behind(root)) if root else []
     if loss is not None and node not in graph and tensor._grad is None:
         return f"{name} is not connected to the loss: {_how_cut(node, loss)}"
     if tensor._grad is not None:
@@ -67,10 +68,6 @@ def why_no_grad(tensor: Tensor, loss: Tensor | None = None) -> str:
     )
 
 
-def _node_of(tensor: Tensor) -> Any:
-    return tensor._current_node()
-
-
 def _how_cut(node: Any, loss: Tensor) -> str:
     cuts = [cut for cut, history in cuts_behind(loss).items() if node in behind(history)]
     if cuts:
@@ -80,7 +77,7 @@ def _how_cut(node: Any, loss: Tensor) -> str:
             "Compute the loss from the tensor itself there, with torch's differentiable operations"
             f"{', outside no_grad()' if cut.how == 'no_grad()' else ''}."
         )
-    if lines.get(_node_of(loss)):
+    if lines.get(loss._current_node()):
         return (
             "the trace saw no cut. So the loss uses it only to choose, as in torch.argmax(), or "
             "used it before it required a gradient, or does not use it. Use it in the forward pass."

@@ -30,7 +30,8 @@ class Mistake(Enum):
         "a parameter never gets a gradient",
         "The loss does not use it, the graph is cut on the way, or backward() is never called.",
         "Use it in the forward pass, with no detach(), .data, no_grad() or new tensor() between it "
-        "and the loss; or remove it. study.why_no_grad(w, loss) can find the cut.",
+        "and the loss; study.why_no_grad(w, loss) can find the cut. If it is meant to stay fixed, "
+        "set requires_grad=False.",
     )
     DOUBLE_SOFTMAX = (
         "softmax output is passed to cross entropy",
@@ -54,8 +55,8 @@ class Mistake(Enum):
     )
     LOST_LEAF = (
         "an update makes a new tensor, and loses the leaf",
-        "`w = w - lr * w.grad` gives the name to a new tensor that gets no .grad, and leaves the "
-        "weight itself unchanged.",
+        "`w = w - lr * w.grad` gives the name to a new tensor, for which backward() keeps no "
+        ".grad, and leaves the weight itself unchanged.",
         "Update in place: `with torch.no_grad(): w -= lr * w.grad`.",
     )
 
@@ -98,7 +99,8 @@ class Findings:
         for mistake, places in self.mistakes.items():
             title, why, fix = mistake.value
             first = next(iter(places))
-            text = [f"{first.file}:{first.number}: {title}"]
+            place = first.place if first.in_notebook else f"{first.file}:{first.number}"
+            text = [f"{place}: {title}"]
             for line, details in places.items():
                 code = line.code if line is first else f"also {line}"
                 text.append(f"    {code}" + (f"  ({', '.join(details)})" if details else ""))

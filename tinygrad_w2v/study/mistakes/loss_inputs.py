@@ -57,11 +57,11 @@ class LossInputs(Observer):
             self.findings.add(Mistake.BROADCAST_LOSS, user_line(), shapes)
 
     def _follow_broadcast(self, op: Op, inputs: Sequence[Any], result: Any) -> None:
-        """A loss by hand: predictions meet targets in a square, which is then summed up whole."""
+        """A loss by hand: predictions meet targets in a square, which is then summed up."""
         crossed = next(filter(None, map(self.crossed.get, inputs)), None)
         if crossed and isinstance(op, (Sum, Norm)) and result.numel() == 1:
             self.findings.add(Mistake.BROADCAST_LOSS, *crossed)
-        elif crossed and isinstance(op, Elementwise):
+        elif crossed and isinstance(op, (Elementwise, Sum, Norm)):
             self.crossed[result] = crossed
         elif isinstance(op, (Add, Sub, Mul, Div)) and (shapes := _column_and_vector(*inputs)):
             line = user_line()

@@ -27,9 +27,7 @@ class LostLeaves(Observer):
 
     def read_grad(self, tensor: Any) -> None:
         line = self.results.get(tensor)
-        if line and tensor.retains_grad:
-            self.findings.acquit(Mistake.LOST_LEAF, line)
-        elif tensor._grad is not None:
+        if tensor._grad is not None:
             self.has_grad[tensor._array] = self.from_grad[tensor._grad._array] = True
         elif line and not (tensor.is_leaf and tensor.requires_grad):
             self.findings.add(Mistake.LOST_LEAF, line)

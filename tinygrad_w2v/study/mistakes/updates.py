@@ -41,6 +41,7 @@ class _Life:
     in_graph: bool = False
     arrivals: int = 0
     discards: int = 0  # gradients that its optimizer cleared, unused and unread
+    looks_in_vain: int = 0  # backward passes after which its .grad was read, and was None
     trained: bool = False  # an update was made for it, or attempted
     passed_over: bool = False  # others were updated from the same backward pass
     starved: bool = False  # it had no gradient, when others were due for an update
@@ -122,7 +123,16 @@ class Updates(Observer):
     def read_grad(self, tensor: Any) -> None:
         life = self.lives.get(tensor)
         if life and life.waiting:
+            if life.read is None and life.cleared_at and tensor._grad is None:
+                life.looks_in_vain += 1
             life.read = size(tensor._grad)
+        elif life and tensor._grad is not None and not life.arrivals:  # it was assigned
+            life.trained = True
+        elif life and not life.arrivals and self.count and life.backward is not self.backward:
+            life.backward = self.backward
+            life.looks_in_vain += 1
+            if life.looks_in_vain > 1:  # an update by hand skips it, step after step
+                self._starve(tensor, life)
 
     def wrote(self, tensor: Any) -> None:
         leaf = self._owner(tensor)
@@ -163,27 +173,35 @@ class Updates(Observer):
 
     def calling(self, owner: Any, method: str, params: list[Any]) -> None:
         lives = [(leaf, self._life(leaf)) for leaf in params if leaf.requires_grad]
-        any_gradient = any(leaf._grad is not None for leaf in params)
-        unread = all(life.read is None for _, life in lives)
         if method == "step":
-            self.step_line = user_line()
-            if not any_gradient and not any(life.waiting for _, life in lives):
-                self.backward.trained.add(True)  # it tried, but holds another model's weights
+            self._stepping(lives)
+            return
+        unread = all(life.read is None for _, life in lives)
+        in_training = any(life.trained for _, life in lives)
         for leaf, life in lives:
-            if method == "zero_grad" and life.waiting and leaf._grad is not None:
+            if life.waiting and leaf._grad is not None:
                 life.cleared_at = user_line()
                 life.discards += isinstance(owner, Optimizer) and unread
-            elif method == "step" and life.waiting:
-                life.read = None
-                if leaf._grad is None:
-                    self._update(life, self.step_line)
-            # A step() with no forward or backward pass only tries out a schedule.
-            in_training = life.in_graph or life.backward is not self.backward
-            if leaf._grad is not None and not life.arrivals:  # it was assigned
+            elif in_training and leaf._grad is None and not life.arrivals:
+                self._starve(leaf, life)
+
+    def _stepping(self, lives: list[tuple[Any, _Life]]) -> None:
+        self.step_line = user_line()
+        if all(leaf._grad is None and not life.waiting for leaf, life in lives):
+            self.backward.trained.add(True)  # it tried, but holds another model's weights
+        for leaf, life in lives:
+            life.read = None
+            if leaf._grad is not None:
                 life.trained = True
-            elif not life.arrivals and (in_training if method == "step" else any_gradient):
-                life.starved = life.is_weight = True
-                self._begin_training(leaf, life)
+            elif life.waiting:
+                self._update(life, self.step_line)
+            # A step() with no forward or backward pass before it only tries out a schedule.
+            elif not life.arrivals and (life.in_graph or life.backward is not self.backward):
+                self._starve(leaf, life)
+
+    def _starve(self, leaf: Any, life: _Life) -> None:
+        life.starved = life.is_weight = True
+        self._begin_training(leaf, life)
 
     def _check_passed_over(self, life: _Life) -> None:
         # A fixed model may serve to train a plain tensor, and a model's input needs no update.
@@ -199,6 +217,8 @@ class Updates(Observer):
         self._check_passed_over(life)
         if life.starved and not life.arrivals:
             self.findings.add(Mistake.NO_GRADIENT, life.line, life.name)
+        elif life.cleared_at and life.looks_in_vain == life.arrivals > 1:
+            self.findings.add(Mistake.ZERO_GRAD_BEFORE_STEP, life.cleared_at)
         elif life.discards > 1 or (life.passed_over and (life.arrivals > 1 or life.read is None)):
             self.findings.add(Mistake.NEVER_UPDATED, life.line, life.name)
 
