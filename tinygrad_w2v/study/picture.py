@@ -57,13 +57,14 @@ def draw(loss: Tensor, path: FilePath | None = None) -> Any:
         picture.node(number, label(*text), fillcolor=colour, tooltip=label(formula(node)))
         for source in node.sources:
             if source in numbers:
-                picture.edge(numbers[source], number)
+                pull = "1" if isinstance(source, AccumulateGrad) else "100"  # keeps chains straight
+                picture.edge(numbers[source], number, weight=pull)
         if any(source and source not in numbers for source in node.sources):
             picture.edge("cut", number, style="dashed")
     if len(nodes) > MOST_NODES:
         notice = f"Cut: only the {MOST_NODES} nodes nearest the loss are drawn, of {len(nodes):,}"
         picture.node("cut", notice, fillcolor=_NOTICE)
-        picture.attr(label=notice, concentrate="true")  # a loop's many edges are bundled
+        picture.attr(label=notice)
     if path is not None:
         picture.write(os.fspath(path))
     return picture
