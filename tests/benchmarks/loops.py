@@ -1,0 +1,119 @@
+"""Training steps. Each function takes the library, and returns a step to call again and again."""
+
+import ast
+import re
+from functools import partial
+from pathlib import Path
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+
+
+def stage(number, torch):
+    """The body of the example's own loop, with `item()` kept and the printing left out."""
+    (path,) = EXAMPLES.glob(f"{number}_*.py")
+    source = re.sub(r"tinygrad_w2v(?!\.word2vec)", torch.__name__, path.read_text())
+    source = re.sub(r"print\(.*?(err\.data\.item\(\)).*", r"\1", source)
+    setup, rest = source.split("for _ in range(20):")
+    names = {}
+    exec(setup + ast.unparse(ast.parse(f"def step():{rest}").body[0]), names)
+    return names["step"]
+
+
+def stepper(optimizer, loss):
+    def step(*batch):
+        optimizer.zero_grad()
+        err = loss(*batch)
+        err.backward()
+        optimizer.step()
+        return err.item()
+
+    return step
+
+
+def negative_sampling(torch, words, dim, batch, optimizer="SGD", sparse=False):
+    nn, F = torch.nn, torch.nn.functional
+    centres, contexts = (nn.Embedding(words, dim, sparse=sparse) for _ in range(2))
+    centre, context = torch.randint(words, (2, batch))
+    noise = torch.randint(words, (batch, 5))
+
+    def loss():
+        vectors = centres(centre)
+        true = (vectors * contexts(context)).sum(1)
+        false = torch.bmm(contexts(noise), vectors.unsqueeze(2)).squeeze(2)
+        return -(F.logsigmoid(true) + F.logsigmoid(-false).sum(1)).mean()
+
+    return stepper(getattr(torch.optim, optimizer)([centres.weight, contexts.weight], 0.01), loss)
+
+
+def cbow(torch, words, dim, batch):
+    nn = torch.nn
+    table, output, loss = nn.Embedding(words, dim), nn.Linear(dim, words), nn.CrossEntropyLoss()
+    context, target = torch.randint(words, (batch, 4)), torch.randint(words, (batch,))
+    optimizer = torch.optim.SGD([table.weight, *output.parameters()], 0.01)
+    return stepper(optimizer, lambda: loss(output(table(context).mean(dim=1)), target))
+
+
+def ngram(torch):
+    nn, F = torch.nn, torch.nn.functional
+    table, first, second = nn.Embedding(97, 10), nn.Linear(20, 128), nn.Linear(128, 97)
+    criterion = nn.NLLLoss()
+
+    def loss():
+        hidden = F.relu(first(table(torch.tensor([3, 8], dtype=torch.long)).view((1, -1))))
+        return criterion(F.log_softmax(second(hidden), dim=1), torch.tensor([5], dtype=torch.long))
+
+    return stepper(torch.optim.SGD(nn.ModuleList([table, first, second]).parameters(), 0.001), loss)
+
+
+def mlp(torch, sizes, batch, batches=1, optimizer="Adam"):
+    nn, data = torch.nn, torch.utils.data
+    layers = [part for pair in zip(sizes, sizes[1:]) for part in (nn.Linear(*pair), nn.ReLU())]
+    model, loss, rows = nn.Sequential(*layers[:-1]), nn.CrossEntropyLoss(), batch * batches
+    samples = torch.randn(rows, sizes[0]), torch.randint(sizes[-1], (rows,))
+    loader = data.DataLoader(data.TensorDataset(*samples), batch, shuffle=True)
+    optimizer = getattr(torch.optim, optimizer)(model.parameters(), 1e-5)
+    step = stepper(optimizer, lambda x, y: loss(model(x), y))
+    return partial(step, *samples) if batches == 1 else lambda: [step(x, y) for x, y in loader]
+
+
+def polynomial(torch):
+    x = torch.linspace(-3, 3, 2000)
+    y, (a, b, c, d) = x.sin(), (torch.zeros((), requires_grad=True) for _ in range(4))
+    optimizer = torch.optim.SGD([a, b, c, d], 1e-6)
+    return stepper(optimizer, lambda: (a + b * x + c * x**2 + d * x**3 - y).pow(2).sum())
+
+
+def row_by_row(torch, rows):
+    w = torch.randn(rows, 50, requires_grad=True)
+
+    def step():
+        out = torch.zeros(rows, 50)
+        for i in range(rows):
+            out[i] = w[i] * 2
+        out.sum().backward()
+
+    return step
+
+
+LOOPS = {f"skip-gram, stage {number}": partial(stage, number) for number in (2, 3, 4)} | {
+    "negative sampling, 200 words x 16, batch 32": lambda t: negative_sampling(t, 200, 16, 32),
+    "CBOW, 50 words x 10, batch 1": lambda t: cbow(t, 50, 10, 1),
+    "CBOW, 200 words x 32, batch 32": lambda t: cbow(t, 200, 32, 32),
+    "n-gram model, 97 words, batch 1": ngram,
+    "MLP 20-64-3, Adam, DataLoader, 16 batches of 32": lambda t: mlp(t, [20, 64, 3], 32, 16),
+    "polynomial fit, 2,000 points": polynomial,
+    "index and assign 300 rows, one by one": lambda t: row_by_row(t, 300),
+    "index and assign 3,000 rows, one by one": lambda t: row_by_row(t, 3000),
+    "large: MLP 1024-2048-2048-10, SGD, batch 512": lambda t: mlp(
+        t, [1024, 2048, 2048, 10], 512, 1, "SGD"
+    ),
+    "large: MLP 784-512-10, Adam, batch 128": lambda t: mlp(t, [784, 512, 10], 128),
+    "large: CBOW, 20,000 words x 100, batch 512": lambda t: cbow(t, 20_000, 100, 512),
+    "large: CBOW, 5,000 words x 16, batch 1,024": lambda t: cbow(t, 5000, 16, 1024),
+    **{
+        f"large: negative sampling, 100,000 words x 100, batch 1,024, sparse {name}": partial(
+            negative_sampling, words=100_000, dim=100, batch=1024, optimizer=name, sparse=True
+        )
+        for name in ("SGD", "Adagrad", "SparseAdam")
+    },
+}
