@@ -111,6 +111,8 @@ def test_every_spelling_gets_our_own_modules(python, tmp_path, installed):
         ("from torch.utils.tensorboard import SummaryWriter", "torch.utils.tensorboard"),
         ("from torch.nn import LSTM", "torch.nn.LSTM"),
         ("from torch import jit", "torch.jit"),
+        ("import torch.cuda.amp", "torch.cuda.amp"),
+        ("from torch.optim.lr_scheduler import CyclicLR", "torch.optim.lr_scheduler.CyclicLR"),
     ],
 )
 def test_what_is_missing_is_named(python, line, missing):

@@ -7,13 +7,13 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from tinygrad_w2v._version import __version__
-from tinygrad_w2v.cli import run, train, vectors
+from tinygrad_w2v.cli import compare, run, train, vectors
 
 PROGRAM = "tinygrad-w2v"
 
 # Each has add_commands(subparsers), and gives each command a `handler`: a function of the parsed
 # arguments that may return an exit status.
-COMMAND_MODULES = (train, vectors, run)
+COMMAND_MODULES = (train, vectors, run, compare)
 
 _MISTAKES = (ValueError, KeyError, OSError, ImportError, MemoryError, FloatingPointError)
 _INTERRUPTED, _PIPE_CLOSED = 130, 141  # what a shell reports for SIGINT and SIGPIPE

@@ -42,7 +42,8 @@ class _TorchImporter(Loader):
 
     def exec_module(self, module: Any) -> None:
         """Put our module in the blank one's place. A second copy would have a second `Tensor`."""
-        sys.modules[module.__name__] = importlib.import_module(module.__spec__.loader_state)
+        ours = sys.modules[module.__name__] = importlib.import_module(module.__spec__.loader_state)
+        vars(ours).setdefault("__path__", [])  # torch's may be a package: ask us about its parts
 
 
 def run_as_main(path: str, args: Sequence[str]) -> int:

@@ -1,0 +1,247 @@
+"""`tinygrad-w2v compare`: planted faults are found where they are, and rounding is not one."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+from textwrap import dedent
+
+import pytest
+
+import tinygrad_w2v
+
+ROOT = Path(tinygrad_w2v.__file__).parent.parent
+HEADER = """
+import sys, torch
+import torch.nn.functional as F
+from torch import nn, optim
+OURS = torch.__name__ == "tinygrad_w2v"
+"""
+TRAINING = """
+model = nn.Sequential(nn.Linear(4, 8), nn.Tanh(), nn.Linear(8, 3), nn.ReLU())
+optimizer = optim.SGD(model.parameters(), lr=0.01, momentum=0.9)
+for step in range(1, 7):
+    optimizer.zero_grad()
+    loss = (model(torch.randn(16, 4)) - 1).pow(2).mean()
+    loss.backward()
+    optimizer.step()
+"""
+BY_HAND = """
+def main():
+    weights = {"w": torch.randn(3, requires_grad=True)}
+    for step in range(1, 5):
+        (weights["w"] ** 2).sum().backward()
+        with torch.no_grad():
+            weights["w"] -= (0.101 if OURS and step == WRONG else 0.1) * weights["w"].grad
+        weights["w"].grad = None
+main()
+"""
+SPARSE = """
+table = nn.Embedding(50, 4, sparse=True)
+optimizer = optim.SparseAdam(table.parameters(), lr=0.1)
+for step in range(1, 21):
+    optimizer.zero_grad()
+    table(torch.randint(10, (30,))).sin().sum().backward()
+    optimizer.step()
+"""
+
+
+@pytest.fixture
+def compare(tmp_path):
+    def compare(script, *args, fault="", stdin="", header=HEADER):
+        """`fault` runs first, and on our side only."""
+        folder = tmp_path / "work"
+        folder.mkdir(exist_ok=True)
+        planted = f"if OURS: exec({dedent(fault)!r})\n" if fault else ""
+        (folder / "main.py").write_text(header + planted + dedent(script))
+        done = subprocess.run(
+            [sys.executable, "-m", "tinygrad_w2v", "compare", "main.py", *args],
+            cwd=folder,
+            env=os.environ | {"PYTHONPATH": str(ROOT)},
+            input=stdin,
+            capture_output=True,
+            text=True,
+            timeout=300,
+        )
+        return done.returncode, done.stdout, done.stderr
+
+    return compare
+
+
+def derivative_off_by_a_percent(op, when="True"):
+    return f"""
+        from tinygrad_w2v.ops.unary import {op} as op
+        right = op.derivative
+        op.derivative = lambda *args: right(*args) * (1.01 if {when} else 1)
+    """
+
+
+FAULTS = {
+    "a derivative, at one step": (
+        TRAINING,
+        derivative_off_by_a_percent("Tanh", "step == 4"),
+        "Step 4 differs in the gradient of model.0.weight, seen at the backward pass in main.py:13",
+    ),
+    "an update that needs the optimizer's memory": (
+        TRAINING + "    optimizer.param_groups[0]['dampening'] = 0.01 * OURS",
+        "",
+        "Step 2 differs in the updated model.0.weight, seen at the optimizer step in main.py:13",
+    ),
+    "a starting value": (
+        TRAINING,
+        "torch.rand(1)",
+        "Step 1 differs in the starting value of model.0.weight",
+    ),
+    "a forward value": (
+        "w = torch.ones(2, requires_grad=True)\n(w.sum() + OURS / 100).backward()",
+        "",
+        "Step 1 differs in the loss, seen at the backward pass in main.py:7.\n"
+        "  tinygrad_w2v: 2.01\n  torch:        2.0\n",
+    ),
+    "an update by hand": ("WRONG = 2" + BY_HAND, "", "Step 2 differs in the updated weights['w']"),
+    "the last update": ("WRONG = 4" + BY_HAND, "", "Step 4 differs in the updated weights['w']"),
+    "a sparse gradient": (
+        SPARSE,
+        derivative_off_by_a_percent("Sin", "step == 3"),
+        "Step 3 differs in the gradient of table.weight",
+    ),
+    "a gradient on request": (
+        "w = torch.randn(3, requires_grad=True)\ntorch.autograd.grad(w.sin().sum(), w)",
+        derivative_off_by_a_percent("Sin"),
+        "Step 1 differs in the gradient of input 0",
+    ),
+    "a NaN": (
+        "w = torch.ones(2, requires_grad=True)\n(w * 1).backward(torch.tensor([1, X]))".replace(
+            "X", "torch.nan if OURS else 1.0"
+        ),
+        "",
+        "Step 1 differs in the gradient of w",
+    ),
+    "a cut graph": (
+        "a, b = (torch.ones(1, requires_grad=True) for _ in 'ab')\n"
+        "(a + (b.detach() if OURS else b)).backward()",
+        "",
+        "Step 1 differs in the parameters of the backward pass",
+    ),
+    "a derivative that is always at its kink": (
+        "w = torch.tensor([-1.0, 0, 1], requires_grad=True)\n"
+        "for _ in range(30): w.relu().sum().backward()",
+        "from tinygrad_w2v.ops.unary import Relu; Relu.derivative = lambda self, grad, y: grad",
+        "Step 1 differs in the gradient of w",
+    ),
+    "fewer steps": (
+        "w = torch.ones(1, requires_grad=True)\nfor _ in range(3 - OURS): w.backward()",
+        "",
+        "The runs part after 2 steps that agreed: next comes the end of the script on tinygrad_w2v",
+    ),
+    "a failure on torch": (
+        "w = torch.ones(1, requires_grad=True)\nw.backward()\nassert OURS\nw.backward()",
+        "",
+        "The script failed on torch, after 1 step that agreed",
+    ),
+}
+
+
+@pytest.mark.parametrize(("script", "fault", "expected"), FAULTS.values(), ids=FAULTS)
+def test_a_fault_is_found_at_its_step_and_parameter(compare, script, fault, expected):
+    status, verdict, _ = compare(script, fault=fault)
+    assert verdict.startswith(expected) and status == 1
+
+
+def test_the_same_scripts_agree_without_their_faults(compare):
+    status, verdict, _ = compare(TRAINING + SPARSE + "WRONG = 0" + BY_HAND)
+    assert status == 0
+    assert re.fullmatch(
+        r"tinygrad_w2v and torch agree over 30 steps.\n"
+        r"The largest difference is \S+e-0[678], in the .* at step \d+.\n",
+        verdict,
+    )
+
+
+def test_rounding_is_no_fault(compare):
+    status, verdict, _ = compare("""
+        # Chaos: each step is the logistic map, which doubles any difference.
+        x = torch.rand(5, requires_grad=True)
+        for _ in range(200):
+            (4 * x**3 / 3 - 1.45 * x * x + 0 * x.sin()).sum().backward()
+            x.data = (x - x.grad * (1 + OURS * 1e-7)).clamp(0.01, 0.99)
+            x.grad = None
+
+        # The bias cancels out, so its gradient is all rounding, and Adam takes full steps by it.
+        layer, data = nn.Linear(4, 3), torch.randn(50, 4)
+        optimizer = optim.Adam(layer.parameters(), lr=0.1, eps=1e-12)
+        for _ in range(30):
+            optimizer.zero_grad()
+            y = layer(data)
+            F.mse_loss(y - y.mean(0), data[:, :3]).backward()
+            optimizer.step()
+
+        # A value lands on either side of relu's kink.
+        w = torch.tensor([1.0, 2.0], requires_grad=True)
+        (w - torch.tensor([1 + (1e-7 if OURS else -1e-7), 0])).relu().sum().backward()
+
+        w = torch.tensor([0.0, 1.0], requires_grad=True)
+        w.log().sqrt().sum().backward()
+    """)
+    assert "agree over 232 steps" in verdict and "In 1 step, rounding put" in verdict
+    assert status == 0
+
+
+def test_a_gradient_at_the_optimum_is_all_rounding(compare):
+    status, verdict, _ = compare("""
+        x, w = torch.randn(200, 30), (torch.randn(30) * 10).requires_grad_()
+        F.mse_loss(x @ w, (x * w.detach()).sum(1), reduction="sum").backward()
+    """)
+    assert "agree over 1 step." in verdict and status == 0
+
+
+def test_both_runs_get_the_same_chances_input_and_files(compare, tmp_path):
+    (tmp_path / "work/out").mkdir(parents=True)
+    (tmp_path / "work/out/model.pt").write_text("mine")
+    (tmp_path / "above.txt").write_text("5")
+    script = """
+        import os, random, sys
+        import numpy as np
+        import tinygrad_w2v as torch
+        import torch.nn.functional as F
+        from tinygrad_w2v import nn, word2vec
+        assert nn.functional is F and word2vec.tokenize("A b") == ["a", "b"]
+        print("running on", torch.__name__, sys.argv[2:])
+
+        numbers = [random.random(), random.Random().random(), np.random.rand(), hash("a") % 97]
+        numbers += [np.random.default_rng().random(), np.random.RandomState().rand()]
+        numbers += [float(input()), float(open("../above.txt").read()), torch.rand(1).item()]
+        random.seed(), np.random.seed(), torch.seed()
+        numbers += [random.random(), np.random.rand(), torch.rand(1).item()]
+        w = torch.tensor(numbers, requires_grad=True)
+        os.mkdir("new")
+        for path in "out/model.pt", sys.argv[1]:
+            torch.save(w.detach(), path)
+            w.sum().backward()
+            (w * torch.load(path)).sum().backward()
+    """
+    status, verdict, shown = compare(script, str(tmp_path / "far.pt"), "-h", stdin="3\n", header="")
+    assert "agree over 4 steps" in verdict and status == 0
+    assert shown == "running on torch ['-h']\n"
+    assert (tmp_path / "work/out/model.pt").read_text() == "mine"
+    assert not (tmp_path / "work/new").exists()
+
+
+def test_a_script_without_backward_does_not_agree(compare):
+    status, verdict, _ = compare("print(torch.ones(2))")
+    assert verdict.startswith("Nothing was compared") and status == 2
+
+
+def test_a_failure_on_our_side_shows_its_traceback(compare):
+    status, verdict, shown = compare(
+        "nn.LSTM\nwhile True: torch.ones(1).requires_grad_().backward()"
+    )
+    assert verdict.startswith("The script failed on tinygrad_w2v, before step 1") and status == 1
+    assert "tinygrad_w2v does not have torch.nn.LSTM" in shown
+
+
+def test_a_script_that_fails_on_both_does_not_agree(compare):
+    status, verdict, shown = compare("torch.ones(1).requires_grad_().backward()\n1 / 0")
+    assert (status, verdict) == (2, "The script failed on both, after 1 step that agreed.\n")
+    assert shown.count("ZeroDivisionError") == 1
