@@ -2,7 +2,7 @@
 
 from math import e, inf, nan, pi
 
-from . import accelerator, autograd, backends, cuda, nn, optim, random, utils
+from . import accelerator, autograd, backends, cuda, linalg, nn, optim, random, utils
 from ._creation import (
     BoolTensor,
     ByteTensor,
@@ -40,7 +40,7 @@ from ._dtypes import (
     uint8,
 )
 from ._functions import *
-from ._joining import cat, concat, concatenate, is_tensor, stack, where
+from ._joining import cat, concat, concatenate, einsum, is_tensor, stack, where
 from ._lacking import missing_name as _missing_name
 from ._tensor import Size, Tensor
 from ._tensor.printing import set_printoptions

@@ -105,7 +105,7 @@ empty, empty_like = zeros, zeros_like  # any values will do, and zeros cost no m
 
 
 def _filled(array: Array, value: float, options: Options) -> Tensor:
-    array[...] = Tensor._wrap(array)._fill_value(value)._array
+    array[...] = Tensor._wrap(array)._as_filling(value)._array
     return finish(array, options)
 
 

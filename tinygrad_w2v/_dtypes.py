@@ -79,6 +79,13 @@ def of_number(number: Any) -> NumpyDtype:
     return bool.numpy if isinstance(number, (builtins.bool, np.bool_)) else int64.numpy
 
 
+def check_fits(number: Any, target: NumpyDtype) -> None:
+    if target.kind in "iu":
+        limit = 2 ** (8 * target.itemsize - (target.kind == "i"))
+        if not -limit <= number < limit:
+            raise RuntimeError(f"value {number} cannot be converted to {target} without overflow")
+
+
 def can_hold(target: NumpyDtype, value: NumpyDtype) -> builtins.bool:
     """Whether `target` is of a kind at least as wide: bool, then integer, then float."""
     return _KINDS[target.kind] >= _KINDS[value.kind]

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from . import _dtypes
-from ._lacking import torch_keywords
+from ._lacking import lacks, torch_keywords
 from ._tensor import Tensor
 from ._tensor.dims import to_axis
 from ._tensor.elementwise import condition_picks
+from ._tensor.products import mixed_dtypes
+from .ops.einsum import Einsum
 from .ops.shapes import Cat, Stack
 
 
@@ -66,3 +68,21 @@ def where(condition: Tensor, input: Any = None, other: Any = None) -> Any:
     if input is None and other is None:
         return condition.nonzero(as_tuple=True)
     return condition_picks(condition, input, other)
+
+
+def einsum(equation: str, *operands: Any) -> Tensor:
+    """A sum of products in index notation, such as "bd,bkd->bk"."""
+    if len(operands) == 1 and isinstance(operands[0], (list, tuple)):
+        operands = tuple(operands[0])
+    inputs, arrow, result = equation.replace(" ", "").partition("->")
+    terms = inputs.split(",")
+    if "." in equation or any(len(set(term)) < len(term) for term in terms):
+        raise lacks("einsum with `...`, or with a letter twice in one operand")
+    if not arrow:
+        result = "".join(sorted(c for c in inputs if c != "," and inputs.count(c) == 1))
+    first, *rest = operands
+    for other in rest:
+        if other.dtype is not first.dtype:
+            raise mixed_dtypes(first, other)
+    first._require_floating("einsum", NotImplementedError)
+    return first._apply(Einsum(terms, result), *rest)

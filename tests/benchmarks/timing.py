@@ -32,4 +32,6 @@ def report(jobs, only):
     for name, ours, theirs in jobs:
         if only.search(name):
             mine, peer = race(ours, theirs)
-            print(f"| {name} | {duration(mine)} | {duration(peer)} | {peer / mine:.2f}x |", flush=True)
+            print(
+                f"| {name} | {duration(mine)} | {duration(peer)} | {peer / mine:.2f}x |", flush=True
+            )

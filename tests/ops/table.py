@@ -80,6 +80,13 @@ op("x @ y", PRODUCTS)
 op("x @ y, x.dot(y)", [[(0,), (0,)]], floats_only=True)
 op("torch.$(x, y)", PRODUCTS, ["mm", "dot", "bmm", "outer"], extremes=[])
 op("torch.mv(x, y)", [shapes for shapes in PRODUCTS if shapes[0]], extremes=[])
+SUMS = ["ij,jk->ik", "ij,jk", "ij, ji ->", "ij,kl->l", "ij,ij->ij"]
+op("torch.einsum('$', x, y)", [[(3, 3), (3, 3)], [(2, 3), (3, 2)]], SUMS, True, extremes=FINITE)
+op(
+    "torch.einsum('bd,bkd->bk', [x, y])",
+    [[(2, 3), (2, 4, 3)], [(1, 3), (2, 4, 3)]],
+    floats_only=True,
+)
 
 # Reductions
 op("x.$()", ONE, "sum mean norm max min argmax argmin all any".split())
@@ -99,6 +106,7 @@ for name in "var", "std":
 op("x.norm($)", ONE, ["1", "float('inf')", "-float('inf')", "dim=0", "2, -1, True"])
 op("x.norm($)", ONE, ["3", "0.5", "dim=(0, 1)"], extremes=FINITE)
 op("x.detach().norm(0)")
+op("torch.linalg.norm(x, $)", MATRIX, ["", "dim=1", "1, 0, True", "'fro'"])
 for name in ["cumsum", "sort", "argsort"]:
     op(f"x.{name}($)", ONE, ["0", "-1", "dim=1"])
 for name in "softmax", "log_softmax":
@@ -196,7 +204,12 @@ CLASSES = [[(3, 4)], [(4,)], [(3, 4, 2)], [(0, 4)]]
 for name, options in ("nll_loss", CLASS_OPTIONS), ("cross_entropy", CLASS_OPTIONS + SMOOTHED):
     op(f"F.{name}(x, classes(x), $)", CLASSES, options, floats_only=True)
     op(f"F.{name}(x, torch.tensor($))", MATRIX, TARGETS, floats_only=True)
-op("F.cross_entropy(x, y, $)", [c * 2 for c in CLASSES], CLASS_OPTIONS + SMOOTHED, floats_only=True)
+op(
+    "F.cross_entropy(x, y.clamp(-9, 9), $)",
+    [c * 2 for c in CLASSES],
+    CLASS_OPTIONS + SMOOTHED,
+    floats_only=True,
+)
 for name in "mse_loss", "l1_loss":
     op(f"F.{name}(x, y, reduction=$)", PAIRS + SAME, REDUCTIONS, floats_only=True)
 BINARY = [f"reduction={reduction}" for reduction in REDUCTIONS] + ["weight=y.detach().exp()"]

@@ -1,3 +1,5 @@
+import gc
+
 import numpy as np
 import pytest
 import torch
@@ -26,6 +28,12 @@ def test_random_tensors_print_as_in_torch(shape, dtype):
             assert repr(tinygrad_w2v.tensor(array, **options)) == repr(
                 torch.tensor(array, **options)
             )
+
+
+def test_printing_leaves_nothing_for_the_garbage_collector():
+    gc.collect()
+    repr(tinygrad_w2v.ones(2, 2))
+    assert gc.collect() == 0
 
 
 test_as_in_torch = sessions(

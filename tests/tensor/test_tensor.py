@@ -129,6 +129,13 @@ test_as_in_torch = sessions(
         torch.exp(2.0)
         torch.sum(input=x, axis=0), torch.cat(tensors=[x, x], dim=0)
     """,
+    older_spellings="""
+        x, out = torch.ones(1, 2), torch.empty(1, 2)
+        x.add_(-0.5, torch.ones(2)), torch.add(x, x, out=out) is out, out, x.t_(), x
+        torch.exp(torch.ones(1, 2, requires_grad=True), out=out)
+        nn.init.xavier_uniform(out), torch.autograd.Variable(x, volatile=True)
+        np.ma.masked_invalid(x), torch.backends.mps.is_available()
+    """,
     copies="""
         w = nn.Parameter(T([1.0, 2]))
         w.note = ["kept"]
@@ -202,7 +209,7 @@ LACKING = """torch.conv2d | torch.float16 | torch.compile | torch.nn.LSTM
     | torch.nn.functional.conv2d
     | torch.optim.LBFGS | torch.utils.data.WeightedRandomSampler | x.half() | x.cuda()
     | x.to("mps") | torch.ones(1, device="cuda") | torch.set_default_device("cuda")
-    | torch.exp(x, out=x) | torch.zeros(1, pin_memory=True) | x.sum().backward(create_graph=True)
+    | torch.zeros(1, out=x) | torch.zeros(1, pin_memory=True) | x.sum().backward(create_graph=True)
     | torch.tensor(np.ones(1, "float16")) | torch.from_numpy(np.ones(1, complex))
     | torch.optim.SGD([x], fused=True) | torch.nn.ReLU().register_forward_hook(print)
     | sparse.exp() | sparse.sum() | sparse[0] | sparse.t() | sparse.numpy() | sparse @ x

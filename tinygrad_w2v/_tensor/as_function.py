@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from .. import _dtypes
-from .._lacking import translate_keywords
+from .._lacking import lacks, translate_keywords
 from .elementwise import NUMBERS
 from .tensor import Tensor
 
@@ -19,6 +19,8 @@ def as_function(method: Callable[..., Result], number_first: bool = False) -> Ca
     @functools.wraps(bare)
     def function(input: Any, *args: Any, **keywords: Any) -> Result:
         if keywords:
+            if (out := keywords.pop("out", None)) is not None:
+                return _write_into(out, function(input, *args, **keywords))
             translate_keywords(keywords)
         if not isinstance(input, Tensor):
             if not number_first or not isinstance(input, NUMBERS):
@@ -30,3 +32,11 @@ def as_function(method: Callable[..., Result], number_first: bool = False) -> Ca
         return bare(input, *args, **keywords)
 
     return function
+
+
+def _write_into(out: Any, result: Any) -> Any:
+    if not isinstance(result, Tensor) or (out.shape, out.dtype) != (result.shape, result.dtype):
+        raise lacks("out= for anything but one tensor of the result's own shape and dtype")
+    if result.requires_grad:
+        raise RuntimeError("functions with out=... arguments don't support differentiation")
+    return out.copy_(result)

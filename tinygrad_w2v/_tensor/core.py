@@ -45,32 +45,34 @@ class TensorCore:
 
     def _apply(self, op: Op, *others: TensorCore) -> Self:
         """Run an operation on tensors. If any needs a gradient, the operation joins the graph."""
-        inputs: tuple[TensorCore, ...] = (self, *others)
-        recording = mode.recording
-        arrays, sources = [], []
+        inputs: tuple[TensorCore, ...] = (self,) + others
+        arrays, sources, recorded = [], [], False
         for tensor in inputs:
-            if tensor._base is not None:
-                tensor._follow_base()
+            node = tensor._node if tensor._base is None else tensor._current_node()
+            if node is not None:
+                recorded = mode.recording
             arrays.append(tensor._array)
-            sources.append(tensor._node if recording else None)
+            sources.append(node if recorded else None)
         op.sources = sources
+
         try:
-            output = quiet()(op.forward, *arrays)
+            array = output = quiet().run(op.forward, *arrays)
         except (ValueError, TypeError) as error:  # numpy's refusals; torch's are RuntimeErrors
             raise RuntimeError(op.explain(error, *arrays)) from None
-        is_sparse = type(output) is SparseRows
-        result = self._wrap(output if is_sparse else np.asarray(output, order=op.layout))
+        if type(output) is not SparseRows:
+            array = np.asarray(output, None, op.layout)
+        result = self._wrap(array)
 
-        if any(sources) and result._array.dtype.kind == "f":
+        if recorded and array.dtype.kind == "f":
             result._node = op
-            op.stand_for(result._array)
-            for saved in op.saved:
+            op.stand_for(array)
+            for saved in op.saved:  # remember each one's version, to notice a later write
                 if saved is output:
-                    op.watch(result._counter)
+                    op.watched += ((result._counter, 0),)
                 elif saved is not None:
                     for tensor in inputs:
                         if saved is tensor._array:
-                            op.watch(tensor._counter)
+                            op.watched += ((tensor._counter, tensor._counter.count),)
         if watchers:
             for watcher in watchers:
                 watcher.computed(op, inputs, result)
@@ -213,17 +215,13 @@ class TensorCore:
         return self._array.item()
 
     def _current_node(self) -> Node | None:
-        if self._base is not None:
-            self._follow_base()
-        return self._node
-
-    def _follow_base(self) -> None:
         """After a write to its memory, a view's history is "these elements of the base, now"."""
-        base, count = self._base, self._counter.count
-        if base is not None and self._base_version not in (None, count):
-            self._base_version = count
+        base = self._base
+        if base is not None and self._base_version not in (self._counter.count, None):
+            self._base_version = self._counter.count
             if base._node is not None:
                 self._node = view_node(self._array, base._array, base._node)
+        return self._node
 
     def _mark_written(self) -> None:
         self._counter.count += 1

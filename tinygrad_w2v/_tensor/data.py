@@ -1,7 +1,6 @@
 """Reading what users hand to `tensor()`: numbers, nested sequences, arrays and tensors."""
 
 import functools
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -20,14 +19,14 @@ def to_array(data: Any, dtype: _dtypes.NumpyDtype | None) -> Array:
     if isinstance(data, (np.ndarray, np.generic)):
         if dtype is None or data.dtype.kind not in "biuf":
             _dtypes.check_supported(data.dtype)
-        return quiet()(np.asarray(data).astype, dtype or data.dtype)
+        return quiet().run(np.asarray(data).astype, dtype or data.dtype)
     found: set[_dtypes.NumpyDtype] = set()
     numbers = _numbers(data, found)
     if dtype is None:
         dtype = functools.reduce(_dtypes.promote, found) if found else _dtypes.to_numpy(None)
         _dtypes.check_supported(dtype)
     try:
-        return quiet()(np.array, numbers, dtype)
+        return quiet().run(np.array, numbers, dtype)
     except OverflowError as error:
         raise RuntimeError(f"value cannot be converted without overflow: {error}") from None
     except ValueError as error:
@@ -36,28 +35,29 @@ def to_array(data: Any, dtype: _dtypes.NumpyDtype | None) -> Array:
 
 def _numbers(data: Any, found: set[_dtypes.NumpyDtype]) -> Any:
     """`data` with no tensors left in it. The dtypes met on the way are added to `found`."""
-    if isinstance(data, (np.ndarray, np.generic)):
+    if isinstance(data, (list, tuple, range)):
+        kinds = set(map(type, data))
+        if not kinds <= _PLAIN:
+            return [_numbers(element, found) for element in data]
+        for kind in kinds:
+            found.add(_dtypes.of_number(kind()))
+    elif isinstance(data, (np.ndarray, np.generic)):
         if data.dtype.kind not in "biuf":
             _dtypes.check_supported(data.dtype)
         found.add(data.dtype)
-        return data
-    if isinstance(data, (int, float)):
+    elif isinstance(data, (int, float)):
         found.add(_dtypes.of_number(data))
-        return data
-    if isinstance(data, TensorCore):
+    elif isinstance(data, TensorCore):
         if data._array.size != 1:
             raise ValueError(
                 "only one element tensors can be converted to Python scalars: use torch.stack"
             )
         found.add(data._array.dtype)
         return data.item()
-    if isinstance(data, (str, bytes)):
+    elif isinstance(data, (str, bytes)):
         raise TypeError(f"a tensor holds numbers, not text such as {data[:20]!r}")
-    if not isinstance(data, Sequence):
+    elif hasattr(data, "__getitem__") and hasattr(data, "__len__") and not isinstance(data, dict):
+        return _numbers(list(data), found)
+    else:
         raise RuntimeError(f"Could not infer dtype of {type(data).__name__}")
-    kinds = set(map(type, data))
-    if kinds <= _PLAIN:
-        for kind in kinds:
-            found.add(_dtypes.of_number(kind()))
-        return data
-    return [_numbers(element, found) for element in data]
+    return data

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from typing import Any, Self
 
 import numpy as np
@@ -19,6 +20,12 @@ Operand = TensorCore | float  # to a type checker, `float` covers int and bool t
 NUMBERS = (float, int, np.number, np.bool_)
 
 
+@functools.lru_cache(256)
+def _constant(wrap: Any, number: Any, dtype: _dtypes.NumpyDtype, sign: Any) -> Any:
+    """A loop uses the same few numbers again and again. `sign` keeps -0.0 apart from 0.0."""
+    return wrap(quiet().run(np.array(number).astype, dtype))
+
+
 class Elementwise(Conversions):
     def _operand(self, value: Any, dtype: _dtypes.NumpyDtype) -> Any:
         """A tensor or a number, as a tensor of `dtype`."""
@@ -26,22 +33,21 @@ class Elementwise(Conversions):
             return value._cast(dtype)
         if not isinstance(value, NUMBERS):
             raise TypeError(f"expected a Tensor or a number, but got {type(value).__name__}")
-        return self._wrap(quiet()(np.array(value).astype, dtype))
+        return _constant(self._wrap, value, dtype, value or repr(value))
 
     def _binary(self, op: Op, other: Any, swap: bool = False, floating: bool = False) -> Any:
         """Apply `op` to this tensor and a tensor or number, once both have the same dtype."""
-        dtype = self._array.dtype
-        if isinstance(other, TensorCore):
-            if other._array.dtype != dtype:
-                dtype = _dtypes.result_type(self._array, other._array)
-        elif not isinstance(other, NUMBERS):
-            return NotImplemented
-        elif dtype.kind != "f":
-            dtype = _dtypes.result_type(self._array, other)
-        if floating and dtype.kind != "f":
-            dtype = _dtypes.to_numpy(None)
-        a, b = self._cast(dtype), self._operand(other, dtype)
-        return b._apply(op, a) if swap else a._apply(op, b)
+        dtype, is_tensor = self._array.dtype, isinstance(other, TensorCore)
+        if dtype.kind == "f" and type(other) in (float, int):
+            other = _constant(self._wrap, other, dtype, other or repr(other))
+        elif not (is_tensor and dtype.kind == "f" and other._array.dtype == dtype):
+            if not is_tensor and not isinstance(other, NUMBERS):
+                return NotImplemented
+            dtype = _dtypes.result_type(self._array, other._array if is_tensor else other)
+            if floating and dtype.kind != "f":
+                dtype = _dtypes.to_numpy(None)
+            self, other = self._cast(dtype), self._operand(other, dtype)
+        return other._apply(op, self) if swap else self._apply(op, other)
 
     def __add__(self, other: Operand) -> Self:
         return self._binary(Add(), other)
@@ -316,19 +322,17 @@ class Elementwise(Conversions):
     def masked_fill(self, mask: Conversions, value: Operand) -> Self:
         if mask._array.dtype != bool:
             raise RuntimeError(f"masked_fill only supports boolean masks, but got {mask.dtype}")
-        filling = self._fill_value(value)
+        filling = self._as_filling(value)
         return filling._apply(Where().named("MaskedFillBackward0"), self, mask)
 
-    def _fill_value(self, value: Operand) -> Self:
+    def _as_filling(self, value: Operand) -> Self:
         """A number or 0-d tensor, in this tensor's dtype."""
         dtype = self._array.dtype
         if isinstance(value, TensorCore):
             if value._array.ndim:
                 raise RuntimeError("the value to fill with must be a number or a 0-d tensor")
-        elif dtype.kind in "iu" and not -np.iinfo(dtype).max - 1 <= value <= np.iinfo(dtype).max:
-            raise RuntimeError(
-                f"value {value} cannot be converted to {self.dtype} without overflow"
-            )
+        else:
+            _dtypes.check_fits(value, dtype)
         return self._operand(value, dtype)
 
 

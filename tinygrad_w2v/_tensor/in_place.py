@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 
@@ -106,7 +106,7 @@ class InPlace(Indexing, Hooks):
             return self._update(function, other)
         self._check_no_repeats()
         if type(value) is not SparseRows:
-            quiet()(ufunc, array, value, array)
+            quiet().run(ufunc, array, value, array)
         elif ufunc in (np.add, np.subtract):
             (value if ufunc is np.add else value * -1).add_to(array)
         else:
@@ -124,7 +124,9 @@ class InPlace(Indexing, Hooks):
             return NotImplemented
         return self._combine(np.subtract, operator.sub, other)
 
-    def add_(self, other: Operand, *, alpha: float = 1) -> Self:
+    def add_(self, other: Operand, scaled: Any = None, *, alpha: float = 1) -> Self:
+        if scaled is not None:  # torch's older order: `w.add_(-lr, grad)`
+            return self.add_(scaled, alpha=cast(float, other))
         return self._combine(np.add, operator.add, self._scaled(other, alpha))
 
     def sub_(self, other: Operand, *, alpha: float = 1) -> Self:
@@ -207,7 +209,7 @@ class InPlace(Indexing, Hooks):
         mismatch = indices and isinstance(value, TensorCore) and value._array.dtype != dtype
         if mismatch and not (is_single and all(index._array.dtype == bool for index in indices)):
             raise RuntimeError("Index put requires the source and destination dtypes match")
-        source = self._fill_value(value) if is_single else self._operand(value, dtype)
+        source = self._as_filling(value) if is_single else self._operand(value, dtype)
         target._write(key, source, "IndexPutBackward0" if indices else "CopySlices", *indices)
 
     def copy_(self, src: Operand, non_blocking: bool = False) -> Self:
@@ -215,7 +217,7 @@ class InPlace(Indexing, Hooks):
         return self._write((...,), self._operand(src, self._array.dtype), "CopyBackwards")
 
     def fill_(self, value: Operand) -> Self:
-        return self._write((...,), self._fill_value(value), "FillBackward2")
+        return self._write((...,), self._as_filling(value), "FillBackward2")
 
     def zero_(self) -> Self:
         if type(self._array) is SparseRows:
@@ -233,7 +235,7 @@ class InPlace(Indexing, Hooks):
         target = self if self._array.ndim else self.view(1)
         positions = np.unique(np.arange(target.size(dim))[index._array])  # each is filled once
         target._write(
-            target._along(dim, positions), self._fill_value(value), "IndexFillBackward0", index
+            target._along(dim, positions), self._as_filling(value), "IndexFillBackward0", index
         )
         return self
 
@@ -246,7 +248,7 @@ class InPlace(Indexing, Hooks):
         """The reverse of `gather`. For dim 1, `self[i][index[i][j]] = src[i][j]`."""
         target = self if self._array.ndim else self.view(1)
         if not isinstance(src, Indexing):
-            src = self._fill_value(value if src is None else src)
+            src = self._as_filling(value if src is None else src)
         elif src.dtype != self.dtype:
             raise RuntimeError("scatter(): Expected self.dtype to be equal to src.dtype")
         elif src.ndim:
@@ -261,7 +263,7 @@ class InPlace(Indexing, Hooks):
 
     def _reshape_in_place(self, view: Self) -> Self:
         if self.requires_grad:
-            raise lacks("squeeze_ or unsqueeze_ where a gradient is needed: drop the underscore")
+            raise lacks("in-place changes of shape where a gradient is needed: drop the _")
         self.data = view
         return self
 
@@ -270,6 +272,9 @@ class InPlace(Indexing, Hooks):
 
     def unsqueeze_(self, dim: int) -> Self:
         return self._reshape_in_place(self.unsqueeze(dim))
+
+    def t_(self) -> Self:
+        return self._reshape_in_place(self.t())
 
     def detach_(self) -> Self:
         if self._base is not None:

@@ -10,6 +10,7 @@ from typing import Any, Self
 import numpy as np
 
 from .._lacking import torch_keywords
+from ..engine.arrays import outside, within
 from ..engine.sparse import Key
 from ..ops.indexing import Index
 from .core import TensorCore
@@ -170,9 +171,8 @@ class Indexing(Shapes):
         positions = self._array
         if positions.dtype.kind != "i" or positions.itemsize < 4:
             raise RuntimeError(f"indices must be torch.int64 or torch.int32, not {self.dtype}")
-        outside = positions.view(f"u{positions.itemsize}") >= size  # negatives read as huge
-        if np.count_nonzero(outside):
-            raise error(f"index out of range: {positions[outside][0]} is not in 0 to {size - 1}")
+        if not within(positions, size):
+            raise error(f"index out of range: {outside(positions, size)} is not in 0 to {size - 1}")
 
     def masked_select(self, mask: Indexing) -> Self:
         if mask._array.dtype != bool:

@@ -36,7 +36,7 @@ row_indices rsqrt_ scatter_add scatter_add_ scatter_reduce scatter_reduce_ selec
 sgn_ share_memory_ short sign_ signbit sin_ sinc sinc_ sinh sinh_ slice_inverse slice_scatter
 slogdet smm solve sparse_dim sparse_mask sparse_resize_ sparse_resize_and_clear_ split_with_sizes
 square_ sspaddmm stft storage storage_offset storage_type subtract subtract_ sum_to_size svd
-swapaxes swapaxes_ swapdims swapdims_ symeig t_ take take_along_dim tan tan_ tensor_split tile
+swapaxes swapaxes_ swapdims swapdims_ symeig take take_along_dim tan tan_ tensor_split tile
 to_mkldnn to_padded_tensor to_sparse to_sparse_bsc to_sparse_bsr to_sparse_coo to_sparse_csc
 to_sparse_csr trace transpose_ triangular_solve tril_ triu_ true_divide true_divide_ trunc trunc_
 unflatten unfold unique unique_consecutive unsafe_chunk unsafe_split unsafe_split_with_sizes

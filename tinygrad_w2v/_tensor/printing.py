@@ -78,20 +78,23 @@ def _elements(array: Array, indent: int) -> str:
             array = array.take([*range(edge), *range(size - edge, size)], axis)
     style, width = _number_style(array)
 
-    def nest(values: Any, axis: int) -> str:
-        if axis == array.ndim:
-            return style(values).rjust(width)
-        parts = [nest(value, axis + 1) for value in values]
-        innermost = axis == array.ndim - 1
-        if cut[axis]:
-            parts.insert(edge, " ..." if innermost else "...")
-        if innermost:
-            per_line = max(1, (_options.linewidth - indent - axis) // (width + 2))
-            parts = [", ".join(parts[i : i + per_line]) for i in range(0, len(parts), per_line)]
-        gap = "\n" * max(1, array.ndim - axis - 1)
-        return "[" + f",{gap}{' ' * (indent + axis + 1)}".join(parts) + "]"
+    return _nest(array.tolist(), cut, lambda number: style(number).rjust(width), width, indent)
 
-    return nest(array.tolist(), 0)
+
+def _nest(
+    values: Any, cut: list[bool], write: Callable[[Any], str], width: int, indent: int
+) -> str:
+    """`cut` says for each remaining dimension whether its middle has been left out."""
+    if not cut:
+        return write(values)
+    parts = [_nest(value, cut[1:], write, width, indent + 1) for value in values]
+    if cut[0]:
+        parts.insert(_options.edgeitems, " ..." if len(cut) == 1 else "...")
+    if len(cut) == 1:
+        per_line = max(1, (_options.linewidth - indent) // (width + 2))
+        parts = [", ".join(parts[i : i + per_line]) for i in range(0, len(parts), per_line)]
+    separator = "," + "\n" * max(1, len(cut) - 1) + " " * (indent + 1)
+    return f"[{separator.join(parts)}]"
 
 
 def _close(text: str, notes: list[str], own_line: bool) -> str:

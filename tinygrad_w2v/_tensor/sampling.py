@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from .. import _dtypes
 from .._stream import stream
 from ..engine.arrays import Array, quiet
 from .in_place import InPlace
@@ -14,13 +15,15 @@ from .reductions import Reductions
 
 class Sampling(InPlace, Reductions):
     def _fill_in_memory_order(self, values: Array) -> Self:
+        self._check_no_repeats()
+        if self._check_write():
+            self.zero_()  # the old values have no part in the new ones
         array = self._array
-        values = values.astype(array.dtype, copy=False)
-        if array.flags.c_contiguous:
-            return self.copy_(self._wrap(values.reshape(array.shape)))
-        axes = sorted(range(array.ndim), key=lambda axis: -array.strides[axis])
-        values = values.reshape([array.shape[axis] for axis in axes]).transpose(np.argsort(axes))
-        return self.copy_(self._wrap(values))
+        if not array.flags.c_contiguous:
+            array = array.transpose(np.argsort(np.negative(array.strides), stable=True))
+        array[...] = values.reshape(array.shape)
+        self._mark_written()
+        return self
 
     def uniform_(self, a: float = 0, b: float = 1, *, generator: Any = None) -> Self:
         self._require_floating("uniform_", NotImplementedError)
@@ -53,7 +56,8 @@ class Sampling(InPlace, Reductions):
             raise RuntimeError(
                 f"random_ expects 'from' to be less than 'to', but got {low}, {high}"
             )
-        self._fill_value(low), self._fill_value(high - 1)  # both must fit the dtype
+        _dtypes.check_fits(low, self._array.dtype)
+        _dtypes.check_fits(high - 1, self._array.dtype)
         return self._fill_in_memory_order(
             stream(generator).integers(self.numel(), high - low) + low
         )
@@ -86,7 +90,7 @@ class Sampling(InPlace, Reductions):
                 picks[row] = running[row].searchsorted(draws[row])
         else:  # a race: each position finishes at an exponential time, sooner the more it weighs
             times = -np.log1p(-source.uniform(weights.size)).astype(weights.dtype)
-            speeds = quiet()(np.divide, weights, times.reshape(weights.shape))
+            speeds = quiet().run(np.divide, weights, times.reshape(weights.shape))
             if num_samples == 1:
                 picks = speeds.argmax(1, keepdims=True)
             else:

@@ -28,7 +28,7 @@ def _seeds(outputs: Tensors, gradients: Tensors | None) -> dict[Node, Any]:
     seeds: dict[Node, Any] = {}
     for output, gradient in zip(outputs, given):
         node, seed = output._seed(gradient)
-        seeds[node] = accumulate(seeds.get(node), seed)
+        seeds[node] = accumulate(seeds[node], seed) if node in seeds else seed
     return seeds
 
 

@@ -1,15 +1,15 @@
 """`Variable`, which older programs wrap their tensors in. Every tensor is one."""
 
+import warnings
 from typing import Any
 
-from .._lacking import lacks
 from .._tensor import Tensor
 
 
 class _VariableType(type):
     def __call__(cls, data: Tensor, requires_grad: bool = False, volatile: bool = False) -> Tensor:
         if volatile:
-            raise lacks("volatile=True: use `with torch.no_grad():`")
+            warnings.warn("volatile has no effect: use `with torch.no_grad():`", stacklevel=2)
         if not isinstance(data, Tensor):
             raise TypeError(f"Variable data has to be a tensor, but got {type(data).__name__}")
         return data.detach().requires_grad_(requires_grad)

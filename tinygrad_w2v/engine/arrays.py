@@ -1,8 +1,8 @@
 """The few numpy calls that every layer needs, made quiet and quick."""
 
 import contextvars
+import functools
 import math
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -15,21 +15,42 @@ Axes = tuple[int, ...]
 # variable, and running in a copy of a prepared context is ten times cheaper than np.errstate.
 _QUIET = contextvars.Context()
 _QUIET.run(np.seterr, all="ignore")
+quiet = _QUIET.copy  # `quiet().run(function, *args)` calls it with numpy's warnings off
+
+_LONGEST_PRODUCT = 4096  # beyond this, a sum by matrix product rounds more than numpy's own
 
 
-def quiet() -> Callable[..., Any]:
-    """`quiet()(function, *args)` calls the function with numpy's warnings off."""
-    return _QUIET.copy().run
+@functools.lru_cache(64)
+def _ones(shape: Shape, dtype: np.dtype[Any]) -> Array:
+    return np.ones(shape, dtype)
 
 
 def sum_over(x: Array, axes: Axes) -> Array:
     """Sum over `axes`, which are in rising order, keeping each with length 1."""
-    return np.add.reduce(x, axes, keepdims=True)
+    if x.dtype.kind != "f" or len(axes) != 1:
+        return np.add.reduce(x, axes, keepdims=True)
+    axis = axes[0]
+    length, is_last = x.shape[axis], axis == x.ndim - 1
+    if x.ndim == 2 and length <= _LONGEST_PRODUCT:  # BLAS is several times quicker than np.sum
+        return x.dot(_ones((length, 1), x.dtype)) if axis else _ones((1, length), x.dtype).dot(x)
+    if length <= _LONGEST_PRODUCT or (is_last and x.flags.c_contiguous):
+        return np.add.reduce(x, axis, keepdims=True)
+    # Across memory, numpy adds one by one, and a float32 total would drift.
+    return np.add.reduce(x, axis, np.float64, keepdims=True).astype(x.dtype)
 
 
 def max_over(x: Array, axes: Axes) -> Array:
     """The largest of floats over `axes`, keeping each with length 1."""
+    if axes == (1,) and x.ndim == 2 and 0 < x.shape[1] <= 256:
+        # numpy's max is slow to start on each row; its argmax is not.
+        return x.take(x.argmax(1) + row_starts(*x.shape))[:, None]
     return np.maximum.reduce(x, axes, keepdims=True, initial=-math.inf)
+
+
+@functools.lru_cache(16)
+def row_starts(rows: int, width: int) -> Array:
+    """Where each row of a matrix begins, if it is counted through as one long vector."""
+    return np.arange(rows) * width
 
 
 def masked(x: Array, keep: Array) -> Array:
@@ -38,3 +59,14 @@ def masked(x: Array, keep: Array) -> Array:
     `x * keep` would turn inf into NaN and `np.where` is slow, so multiply the bits as integers.
     """
     return (x.view(f"i{x.itemsize}") * keep).view(x.dtype)
+
+
+def within(positions: Array, size: int) -> bool:
+    """Whether all are from 0 to size - 1. On short arrays, argmin is far quicker than min."""
+    item = positions.item
+    return not positions.size or (item(positions.argmin()) >= 0 and item(positions.argmax()) < size)
+
+
+def outside(positions: Array, size: int) -> int:
+    """The first that is not, for an error message."""
+    return positions[(positions < 0) | (positions >= size)][0]

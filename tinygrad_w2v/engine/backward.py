@@ -8,6 +8,7 @@ import numpy as np
 
 from .gradients import accumulate, fit
 from .graph import Grads, Node
+from .sparse import Scattered
 from .watch import watched, watchers
 
 Visit = Callable[[Node, Any, bool], Grads]
@@ -18,11 +19,13 @@ def visit(node: Node, grad: Any, retain_graph: bool, hooks: bool = True) -> Grad
     if hooks:
         for hook in node.hooks:
             grad = hook(grad)
-    if not node.saved and not node.freed:
-        return node.backward(grad)
-    node.check_saved()
+    if node.freed:
+        raise node.freed_error()
+    for version, count in node.watched:
+        if version.count != count:
+            raise node.changed_error(version, count)
     parts = node.backward(grad)
-    if not retain_graph:
+    if node.saved and not retain_graph:
         node.saved, node.freed = (), True
     return parts
 
@@ -50,5 +53,5 @@ def backward(pending: dict[Node, Any], retain_graph: bool, visit: Visit = visit)
             if source in pending:  # a tensor that was used twice gets the sum
                 pending[source] = accumulate(pending[source], part)
             else:
-                pending[source] = accumulate(None, part)
+                pending[source] = part.to_dense() if type(part) is Scattered else part
                 heappush(queue, (source.order, source))

@@ -28,19 +28,19 @@ def owned(grad: Array) -> Array:
 def fit(grad: Array, shape: Shape, dtype: np.dtype[Any]) -> Array:
     """Undo broadcasting: a value that was repeated gets the sum of its repeats' gradients."""
     if grad.shape != shape:
-        padded = (1,) * (grad.ndim - len(shape)) + shape
-        repeated = tuple([axis for axis, size in enumerate(padded) if size != grad.shape[axis]])
-        grad = sum_over(grad, repeated).reshape(shape)
+        added = grad.ndim - len(shape)
+        repeated = [
+            axis
+            for axis, size in enumerate(grad.shape)
+            if size != 1 and (axis < added or shape[axis - added] == 1)
+        ]
+        grad = (sum_over(grad, tuple(repeated)) if repeated else grad).reshape(shape)
     return grad.astype(dtype, copy=False)
 
 
 def accumulate(total: Any, part: Any) -> Any:
-    """`total + part`, in place where that is allowed. A `total` of None is no gradient yet."""
-    if total is None:
-        if type(part) is not Scattered:
-            return part
-        total = np.zeros(part.shape, part.dtype)
-    elif type(total) is SparseRows:
+    """`total + part`, in place where that is allowed."""
+    if type(total) is SparseRows:
         if type(part) is SparseRows:
             return total.joined(part)
         total = total.to_dense()

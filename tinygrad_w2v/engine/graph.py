@@ -44,24 +44,22 @@ class Node:
     def watch(self, version: Version) -> None:
         self.watched += ((version, version.count),)
 
-    def check_saved(self) -> None:
-        """Refuse to go on from values that are gone or changed: the gradient would be wrong."""
-        if self.freed:
-            raise RuntimeError(
-                "Trying to backward through the graph a second time: the first backward() freed "
-                f"the values that {self.name()} saved. Compute the loss again before each "
-                "backward(), detach() tensors that you carry between steps, or pass "
-                "retain_graph=True to the first call."
-            )
-        for version, count in self.watched:
-            if version.count != count:
-                raise RuntimeError(
-                    "one of the variables needed for gradient computation has been modified by "
-                    f"an inplace operation: {self.name()} saved it at version {count}, and it is "
-                    f"now at version {version.count}. Write `x = x + y` for `x += y`, change a "
-                    "clone(), or call backward() before the change or the optimizer's step. "
-                    "torch.autograd.set_detect_anomaly(True) names the line that changed it."
-                )
+    def freed_error(self) -> RuntimeError:
+        return RuntimeError(
+            "Trying to backward through the graph a second time: the first backward() freed the "
+            f"values that {self.name()} saved. Compute the loss again before each backward(), "
+            "detach() tensors that you carry between steps, or pass retain_graph=True to the "
+            "first call."
+        )
+
+    def changed_error(self, version: Version, count: int) -> RuntimeError:
+        return RuntimeError(
+            "one of the variables needed for gradient computation has been modified by an inplace "
+            f"operation: {self.name()} saved it at version {count}, and it is now at version "
+            f"{version.count}. Write `x = x + y` for `x += y`, change a clone(), or call "
+            "backward() before the change or the optimizer's step. "
+            "torch.autograd.set_detect_anomaly(True) names the line that changed it."
+        )
 
     def name(self) -> str:
         return self.label or f"{type(self).__name__}Backward0"

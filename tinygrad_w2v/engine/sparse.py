@@ -38,11 +38,18 @@ class Scattered:
         lists = sum([type(part) is np.ndarray and part.dtype != bool for part in key])
         if not lists:  # only a list of indices can name a place twice
             total[key] += self.values
+        elif len(key) == 1:
+            add_rows(total, key[0], self.values)
         elif lists == len(key) and total.flags.c_contiguous and self.values.size:
             rows = np.ravel_multi_index(key, total.shape[:lists], mode="wrap")
             add_rows(total.reshape(-1, *total.shape[lists:]), np.asarray(rows), self.values)
         else:
             np.add.at(total, key, self.values)
+
+    def to_dense(self) -> Array:
+        total = np.zeros(self.shape, self.dtype)
+        self.add_to(total)
+        return total
 
 
 class SparseRows:

@@ -89,3 +89,9 @@ def kaiming_normal_(
     generator: Any = None,
 ) -> Tensor:
     return normal_(tensor, 0, _kaiming_std(tensor, a, mode, nonlinearity), generator)
+
+
+# torch still takes its older names, without the underscore.
+uniform, normal, constant = uniform_, normal_, constant_
+xavier_uniform, xavier_normal = xavier_uniform_, xavier_normal_
+kaiming_uniform, kaiming_normal = kaiming_uniform_, kaiming_normal_

@@ -102,7 +102,9 @@ class ModuleTree:
 
     def zero_grad(self, set_to_none: bool = True) -> None:
         """Forget the gradients, or the next `backward()` would add to them."""
-        for _, module in self._walk("", {}, False):
-            for parameter in module._parameters.values():
-                if parameter is not None:
-                    parameter._clear_grad(set_to_none)
+        for parameter in self._parameters.values():
+            if parameter is not None:
+                parameter._clear_grad(set_to_none)
+        for child in self._modules.values():
+            if child is not None:
+                ModuleTree.zero_grad(child, set_to_none)

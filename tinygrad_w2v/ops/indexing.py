@@ -38,13 +38,14 @@ class Embedding(Op):
         return table.take(rows, 0)
 
     def backward(self, grad: Array) -> Grads:
-        rows = self.saved[0].astype(np.int64).reshape(-1)
+        rows = self.saved[0].ravel()
         values = grad.reshape(len(rows), self.table_shape[1])
         if self.padding_row is not None:
             learned = rows != self.padding_row
             rows, values = rows[learned], values[learned]
-        grad_table = SparseRows(self.table_shape, rows, owned(values))
-        return (grad_table if self.sparse else Scattered(self.table_shape, (rows,), values),)
+        if self.sparse:  # this outlives the pass, so it needs memory of its own
+            return (SparseRows(self.table_shape, rows.astype(np.int64), owned(values)),)
+        return (Scattered(self.table_shape, (rows,), values),)
 
 
 class SetItem(Op):

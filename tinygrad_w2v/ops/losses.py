@@ -1,8 +1,10 @@
 """Losses. Each is one operation, since that is both more stable and faster than its parts."""
 
+from typing import Any
+
 import numpy as np
 
-from ..engine.arrays import Array, masked, sum_over
+from ..engine.arrays import Array, masked, outside, row_starts, sum_over, within
 from ..engine.graph import Grads, Op
 from .softmax import shifted
 from .unary import log_sigmoid, sigmoid
@@ -19,8 +21,10 @@ class Loss(Op):
     def reduce(self, losses: Array, count: float) -> Array:
         if self.reduction == "none":
             return losses
+        return self.average(np.add.reduce(losses, None), count)
+
+    def average(self, total: Any, count: float) -> Array:
         self.count = count
-        total = np.add.reduce(losses, None)
         return total / count if self.reduction == "mean" else total
 
     def backward(self, grad: Array) -> Grads:
@@ -37,17 +41,20 @@ class CrossEntropy(Loss):
     """
 
     def forward(self, x: Array, y: Array) -> Array:
-        log_p = shifted(x, (1,))
-        exps = np.exp(log_p)
+        # −log P = log Σ exp S − S, for the shifted scores S. Neither term is negative, so they
+        # can be summed apart without cancelling, and log P itself is never needed.
+        scores, mass = shifted(x, (1,)), sum_over(y, (1,))
+        exps = np.exp(scores)
         totals = sum_over(exps, (1,))
-        log_p -= np.log(totals)
-        self.saved = y, exps, totals, log_p if self.sources[1] else None
-        return self.reduce(-sum_over(log_p * y, (1,))[:, 0], totals.size)
+        self.saved = y, exps, mass / totals, scores - np.log(totals) if self.sources[1] else None
+        if self.reduction == "none":
+            return (mass * np.log(totals) - sum_over(scores * y, (1,)))[:, 0]
+        return self.average(np.vdot(mass, np.log(totals)) - np.vdot(scores, y), totals.size)
 
     def derivative(self, grad: Array) -> Grads:
-        y, exps, totals, log_p = self.saved
+        y, exps, scale, log_p = self.saved
         grad = grad[:, None] if grad.ndim else grad
-        grad_x = exps * (sum_over(y, (1,)) / totals)
+        grad_x = exps * scale
         grad_x -= y
         grad_x *= grad
         return grad_x, None if log_p is None else -grad * log_p
@@ -68,41 +75,48 @@ class NllLoss(Loss):
     def forward(self, x: Array, target: Array, weight: Array | None = None) -> Array:
         self.saved = target, weight
         self.input_shape = x.shape
-        self.counted = counted = target != self.ignore_index
-        classes = target * counted
-        outside = classes.astype(np.uint64) >= x.shape[1]  # a negative class wraps to a huge one
-        if np.count_nonzero(outside):
-            raise IndexError(f"Target {classes[outside][0]} is out of bounds.")
-        self.places = np.arange(len(x)), classes
-        self.weights = counted.astype(x.dtype) if weight is None else weight[classes] * counted
-        losses = masked(self.weights * -self.log_probabilities(x), counted)
-        return self.reduce(losses, np.add.reduce(self.weights))
+        self.counted = self.weights = None  # every row counts once, unless these say otherwise
+        classes = x.shape[1]
+        if weight is not None or 0 <= self.ignore_index < classes or not within(target, classes):
+            self.counted = target != self.ignore_index
+            target = target * self.counted
+            if not within(target, classes):
+                raise IndexError(f"Target {outside(target, classes)} is out of bounds.")
+            self.weights = self.counted * (
+                np.ones((), x.dtype) if weight is None else weight[target]
+            )
+        self.places = target + row_starts(*x.shape)
+        count = len(x) if self.weights is None else self.weights.sum()
+        return self.reduce(self.weigh(self.losses(x)), count)
 
-    def log_probabilities(self, x: Array) -> Array:
-        return x[self.places]
+    def weigh(self, values: Array) -> Array:
+        return values if self.counted is None else masked(values * self.weights, self.counted)
+
+    def losses(self, x: Array) -> Array:
+        return -x.take(self.places)
 
     def derivative(self, grad: Array) -> Grads:
         grad_x = np.zeros(self.input_shape, self.dtype)
-        grad_x[self.places] = masked(-grad * self.weights, self.counted)
+        grad_x.put(self.places, self.weigh(-grad))
         return (grad_x,)
 
 
 class ClassCrossEntropy(NllLoss):
     """L = −log P[row, target] with P = softmax X, so dX = dL ⊙ (P − 1 at the target)."""
 
-    def log_probabilities(self, x: Array) -> Array:
+    def losses(self, x: Array) -> Array:
         exps = shifted(x, (1,))
-        scores = exps[self.places]
+        scores = exps.take(self.places)
         np.exp(exps, out=exps)
         totals = sum_over(exps, (1,))[:, 0]
         self.saved += exps, totals
-        return scores - np.log(totals)
+        return np.log(totals) - scores
 
     def derivative(self, grad: Array) -> Grads:
         _, _, exps, totals = self.saved
-        grad = masked(grad * self.weights, self.counted)
+        grad = self.weigh(grad)
         grad_x = exps * (grad / totals)[:, None]
-        grad_x[self.places] -= grad
+        grad_x.reshape(-1)[self.places] -= grad
         return (grad_x,)
 
 

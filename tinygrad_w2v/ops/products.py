@@ -71,6 +71,7 @@ class Linear(Op):
 
     def forward(self, x: Array, weight: Array, bias: Array | None = None) -> Array:
         self.saved = x if self.sources[1] else None, weight if self.sources[0] else None
+        self.by_columns = weight.flags.f_contiguous  # dW is made in W's order, to need no copy
         y = x.dot(weight.T) if x.ndim <= 2 else _product(x, weight.T)
         if bias is not None:
             y += bias
@@ -82,7 +83,8 @@ class Linear(Op):
         if weight is not None:
             grad_x = grad.dot(weight) if grad.ndim <= 2 else _product(grad, weight)
         if x is not None:
-            grad_weight = _rows(grad).T.dot(_rows(x))
+            x, rows = (x, grad) if x.ndim == 2 else (_rows(x), _rows(grad))
+            grad_weight = x.T.dot(rows).T if self.by_columns else rows.T.dot(x)
         return grad_x, grad_weight, grad
 
     def name(self) -> str:

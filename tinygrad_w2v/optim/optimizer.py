@@ -42,7 +42,7 @@ class Optimizer:
         for group in self.param_groups:
             for param in group["params"]:
                 if param._grad is not None:
-                    quiet()(self.update, param, param._grad._array, group)
+                    quiet().run(self.update, param, param._grad._array, group)
                     param._mark_written()
         return loss
 

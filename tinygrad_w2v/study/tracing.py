@@ -106,7 +106,7 @@ class Trace(History):
         old, new = self._values.get(leaf), leaf._array
         if old.shape == new.shape and old.tobytes() != new.tobytes():
             self.updated = True
-            moved = size(quiet()(operator.sub, new, old))
+            moved = size(quiet().run(operator.sub, new, old))
             changes.append(f"{name} moved by {moved:.4g}: size {size(old):.4g} → {size(new):.4g}")
         before, grad = self._grads.get(leaf), _in_words(leaf._grad)
         if grad != before:

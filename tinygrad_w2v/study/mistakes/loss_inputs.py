@@ -44,10 +44,10 @@ class LossInputs(Observer):
 
         if isinstance(op, (CrossEntropy, ClassCrossEntropy)):
             by_hand = maker in (Div, Exp) and inputs[0].requires_grad
-            if maker is Softmax or (by_hand and quiet()(_are_probabilities, inputs[0]._array)):
+            if maker is Softmax or (by_hand and quiet().run(_are_probabilities, inputs[0]._array)):
                 self.findings.add(Mistake.DOUBLE_SOFTMAX, user_line())
         elif isinstance(op, NllLoss):
-            if quiet()(_are_not_log_probabilities, inputs[0]._array, maker):
+            if quiet().run(_are_not_log_probabilities, inputs[0]._array, maker):
                 self.findings.add(Mistake.NOT_LOG_PROBABILITIES, user_line())
         else:
             self._follow_broadcast(op, inputs, result)

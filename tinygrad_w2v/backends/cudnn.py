@@ -1,0 +1,3 @@
+from ..cuda import is_available as is_available
+
+enabled, deterministic, benchmark = True, False, False

@@ -1,0 +1,3 @@
+from ..cuda import is_available
+
+is_built = is_available

@@ -1,0 +1,16 @@
+"""Of torch's linear algebra, the lengths of vectors."""
+
+from typing import Any
+
+from ._lacking import lacks, missing_name, torch_keywords
+from ._tensor import Tensor
+from ._tensor.dims import Dims, to_axes
+
+__getattr__ = missing_name(__name__)
+
+
+@torch_keywords
+def norm(input: Tensor, ord: Any = None, dim: Dims = None, keepdim: bool = False) -> Tensor:
+    if ord not in (None, "fro") and len(to_axes(dim, input.dim())) != 1:
+        raise lacks("matrix norms other than the Frobenius norm")
+    return input.norm(ord, dim, keepdim)
