@@ -1,5 +1,6 @@
 """Devices. Any can be named, as programs do before they check, but only the CPU can be used."""
 
+import warnings
 from typing import Any
 
 from ._lacking import lacks
@@ -39,6 +40,11 @@ def check_device(given: Any) -> None:
 
 def set_default_device(device: Any) -> None:
     check_device(device)
+
+
+def set_num_threads(count: int) -> None:
+    """numpy fixes the number of threads when it is imported, so this can only say so."""
+    warnings.warn(f"set_num_threads has no effect: set OMP_NUM_THREADS={count}", stacklevel=2)
 
 
 def get_default_device() -> device:

@@ -12,6 +12,7 @@ _NUMPY_SPELLINGS = {"axis": "dim", "keepdims": "keepdim"}
 _LACKING_KEYWORDS = {
     *("out", "layout", "memory_format", "pin_memory", "names", "create_graph", "sparse_grad"),
     *("foreach", "fused", "capturable", "differentiable", "is_grads_batched"),
+    *("assign", "destination", "mmap", "pickle_module", "fast_mode", "check_forward_ad"),
 }
 _SPECIAL_KEYWORDS = _LACKING_KEYWORDS | set(_NUMPY_SPELLINGS)
 

@@ -17,6 +17,7 @@ import numpy as np
 
 from . import _device, _dtypes
 from ._files import FilePath, atomic_write
+from ._lacking import torch_keywords
 from ._tensor import Size, Tensor
 from .engine.arrays import Array
 from .engine.sparse import SparseRows
@@ -27,6 +28,7 @@ _SEQUENCES = {kind.__name__: kind for kind in (list, tuple, set, frozenset, Size
 _MAPPINGS = {kind.__name__: kind for kind in (dict, OrderedDict, Counter)}
 
 
+@torch_keywords
 def save(obj: Any, f: FilePath | BinaryIO) -> None:
     """Write tensors, numbers and strings, in any nest of dicts, lists and tuples."""
     arrays: dict[int, tuple[str, Array]] = {}
@@ -67,6 +69,7 @@ def _encode(value: Any, arrays: dict[int, tuple[str, Array]]) -> Any:
     raise TypeError(f"tinygrad_w2v does not pickle, so cannot save a {kind.__name__}: {advice}")
 
 
+@torch_keywords
 def load(
     f: FilePath | BinaryIO, map_location: Any = None, *, weights_only: bool | None = None
 ) -> Any:

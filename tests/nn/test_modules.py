@@ -140,8 +140,8 @@ def parameters(function):
 def test_arguments_have_torchs_names_order_and_defaults(path):
     ours, theirs = attrgetter(path)(tinygrad_w2v), attrgetter(path)(torch)
     for name, function in vars(ours).items():
-        original = getattr(theirs, name, None)
+        original = getattr(theirs, getattr(function, "__name__", name), None)
         in_python = inspect.isfunction(original) or inspect.isclass(original)
-        if in_python and function.__module__.startswith(ours.__name__) and name[0] != "_":
+        if in_python and function.__module__.startswith(ours.__name__):
             given = parameters(function)
             assert given == parameters(original)[: len(given)], name

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 import operator
 from collections.abc import Iterator, Sequence
@@ -10,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 
 from .._lacking import torch_keywords
-from ..engine.arrays import outside, within
+from ..engine.arrays import Shape, outside, within
 from ..engine.sparse import Key
 from ..ops.indexing import Index
 from .core import TensorCore
@@ -163,7 +164,7 @@ class Indexing(Shapes):
                 f"must have as many dimensions, and be no larger except in dimension {axis}"
             )
         index._check_positions(shape[axis], RuntimeError)
-        grid = np.indices(positions.shape, sparse=True)
+        grid = _grid(positions.shape)
         return (*grid[:axis], positions, *grid[axis + 1 :])
 
     def _check_positions(self, size: int, error: type[Exception]) -> None:
@@ -195,6 +196,12 @@ class Indexing(Shapes):
         if self._array.ndim < 2:
             raise RuntimeError("input tensor must have at least 2 dimensions")
         return self._wrap(np.tri(self.size(-2), self.size(-1), diagonal, dtype=bool))
+
+
+@functools.lru_cache(16)
+def _grid(shape: Shape) -> Key:
+    """For each dimension, every element's own position in it."""
+    return np.indices(shape, sparse=True)
 
 
 def _view_label(key: Key) -> str:

@@ -16,7 +16,7 @@ from ..ops.reductions import Cumsum, Logsumexp, Max, Mean, Min, Norm, Prod, Sum
 from ..ops.softmax import LogSoftmax, Softmax
 from .core import TensorCore
 from .dims import Dims, to_axes, to_axis
-from .indexing import Indexing
+from .indexing import ALL, Indexing
 
 Dtype = _dtypes.dtype | None
 
@@ -37,7 +37,8 @@ def _argsort(x: Array, axis: int, descending: bool) -> Array:
     """Ties stay in their order either way, and NaN counts as the largest."""
     if not descending:
         return x.argsort(axis, stable=True)
-    return x.shape[axis] - 1 - np.flip(np.flip(x, axis).argsort(axis, stable=True), axis)
+    backwards = (ALL,) * axis + (slice(None, None, -1),)
+    return x.shape[axis] - 1 - x[backwards].argsort(axis, stable=True)[backwards]
 
 
 class Reductions(Indexing):

@@ -107,6 +107,7 @@ class GradcheckError(RuntimeError):
     """The gradients of backward and of finite differences disagree."""
 
 
+@torch_keywords
 def gradcheck(
     func: Callable[..., Any],
     inputs: Tensor | Sequence[Any],

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple, Self
 
 from .. import _dtypes
-from .._lacking import mark_missing
+from .._lacking import mark_missing, torch_keywords
 from .._tensor import Tensor
 from ..engine.grad_mode import no_grad
 from .parameter import Parameter
@@ -120,6 +120,7 @@ class Module(ModuleTree):
     def cuda(self, device: Any = None) -> Self:
         return self.to("cuda")
 
+    @torch_keywords
     def state_dict(self, *, prefix: str = "", keep_vars: bool = False) -> OrderedDict[str, Any]:
         """The parameters and buffers by name. They share the module's memory."""
         state = OrderedDict()
@@ -130,6 +131,7 @@ class Module(ModuleTree):
                     state[key] = tensor if keep_vars else tensor.detach()
         return state
 
+    @torch_keywords
     def load_state_dict(self, state_dict: Mapping[str, Any], strict: bool = True) -> Any:
         """Copy the values in. If any does not fit, nothing changes."""
         if not isinstance(state_dict, Mapping):

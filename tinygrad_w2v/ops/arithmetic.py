@@ -74,9 +74,10 @@ class Div(Elementwise):
 
 
 def _power(base: Array, exponent: Array) -> Array:
-    if exponent.ndim == 0 and float(exponent) == 3:
-        return base * base * base  # np.power is fifty times slower on negative numbers
-    return np.power(base, exponent)
+    if exponent.ndim or (times := float(exponent)) not in (1, 2, 3):
+        return np.power(base, exponent)
+    # Multiplying is quicker, and fifty times so for cubes of negative numbers.
+    return +base if times == 1 else base * base if times == 2 else base * base * base
 
 
 class Pow(Elementwise):
@@ -95,7 +96,8 @@ class Pow(Elementwise):
         need_a, need_b = self.sources
         grad_a = grad_b = None
         if need_a:  # A⁰ is flat, at A = 0 too
-            grad_a = masked(grad * (b * _power(a, b - 1)), b != 0)
+            grad_a = grad * (b * _power(a, b - 1))
+            grad_a = masked(grad_a, b != 0) if b.ndim or not b else grad_a
         if need_b:  # and so is 0^B
             grad_b = grad * masked(_power(a, b) * np.log(a), (a != 0) | (b < 0))
         return grad_a, grad_b

@@ -124,13 +124,12 @@ class MseLoss(Loss):
     """L = (X − Y)², so dX = 2 dL ⊙ (X − Y) and dY = −dX."""
 
     def forward(self, x: Array, y: Array) -> Array:
-        self.saved = x, y
         error = x - y
+        self.saved = x, y, error
         return self.reduce(error * error, error.size)
 
     def derivative(self, grad: Array) -> Grads:
-        x, y = self.saved
-        grad_x = (x - y) * (grad + grad)
+        grad_x = self.saved[-1] * (grad + grad)
         return grad_x, -grad_x if self.sources[1] else None
 
 

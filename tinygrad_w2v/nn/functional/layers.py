@@ -8,7 +8,7 @@ import numpy as np
 from ... import _dtypes
 from ..._creation import empty_like
 from ..._joining import where
-from ..._lacking import lacks
+from ..._lacking import lacks, torch_keywords
 from ..._tensor import Tensor
 from ..._tensor.core import AccumulateGrad
 from ..._tensor.products import mixed_dtypes
@@ -20,6 +20,13 @@ from ...ops.unary import LogSigmoid
 def not_tensors(name: str, *arguments: Any) -> TypeError:
     given = " and ".join(type(argument).__name__ for argument in arguments)
     return TypeError(f"{name}() takes Tensors, not {given}: convert with torch.tensor(...)")
+
+
+def broadcast_together(a: Tensor, b: Tensor) -> tuple[Tensor, Tensor]:
+    if a._array.shape == b._array.shape:
+        return a, b
+    shape = (a == b).shape
+    return a.expand(shape), b.expand(shape)
 
 
 def linear(input: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
@@ -135,6 +142,7 @@ def dropout(input: Tensor, p: float = 0.5, training: bool = True, inplace: bool 
     return input.mul_(kept) if inplace else input * kept
 
 
+@torch_keywords
 def normalize(input: Tensor, p: float = 2.0, dim: Any = 1, eps: float = 1e-12) -> Tensor:
     """Scale to length 1 along `dim`."""
     return input / input.norm(p, dim, keepdim=True).clamp(min=eps)
@@ -142,10 +150,9 @@ def normalize(input: Tensor, p: float = 2.0, dim: Any = 1, eps: float = 1e-12) -
 
 def cosine_similarity(x1: Tensor, x2: Tensor, dim: int = 1, eps: float = 1e-8) -> Tensor:
     dtype = _dtypes.result_type(x1._array, x2._array)
-    shape = (x1 == x2).shape if x1.shape != x2.shape else x1.shape
     units = []
-    for x in x1._cast(dtype).expand(shape), x2._cast(dtype).expand(shape):
+    for x in broadcast_together(x1._cast(dtype), x2._cast(dtype)):
         length = x.norm(2, dim, keepdim=True)
-        # A short vector is divided by eps, but torch's gradient still flows through its length.
-        units.append(x / (length + (eps - length.detach()).relu()))
+        length.data.clamp_(min=eps)  # unseen, since torch's gradient flows through it even so
+        units.append(x / length)
     return (units[0] * units[1]).sum(dim)

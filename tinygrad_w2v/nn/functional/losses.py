@@ -6,7 +6,7 @@ import warnings
 from ... import _dtypes
 from ..._tensor import Tensor
 from ...ops import losses as ops
-from .layers import logsigmoid, not_tensors
+from .layers import broadcast_together, logsigmoid, not_tensors
 
 
 def chosen_reduction(size_average: bool | None, reduce: bool | None, reduction: str) -> str:
@@ -148,9 +148,7 @@ def _broadcast(input: Tensor, target: Tensor) -> tuple[Tensor, Tensor]:
             f"({input.shape}): they broadcast, which is seldom what is meant.",
             stacklevel=3,
         )
-        shape = (input == target).shape
-        input, target = input.expand(shape), target.expand(shape)
-    return _same_dtype(input, target)
+    return _same_dtype(*broadcast_together(input, target))
 
 
 def mse_loss(
