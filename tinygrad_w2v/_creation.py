@@ -28,7 +28,7 @@ class Options(TypedDict, total=False):
 def finish(array: Array, options: Any) -> Tensor:
     """Wrap a new array, and apply the options other than its dtype."""
     tensor = Tensor._wrap(array)
-    if options:
+    if len(options) > ("dtype" in options):
         translate_keywords(options)
         if unknown := options.keys() - Options.__optional_keys__:
             raise TypeError(f"got an unexpected keyword argument '{unknown.pop()}'")

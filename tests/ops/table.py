@@ -99,6 +99,7 @@ for name in "amax", "amin":
     op(f"x.{name}($)", ONE, DIMS[:-2], extremes=EXTREMES[:3])
 op("x.$(()), x.all(())", ONE, ["sum", "mean"])
 op("x.$(dtype=torch.float64)", ONE, ["sum", "mean", "prod"], extremes=FINITE)
+op("x.abs().sum($)", [[(9000, 3)], [(2, 5000, 2)]], ["0", "1", "(0, 1)"], True, [], False)
 op("x.max(1).values, x.min(1).indices", MATRIX)
 for name in "var", "std":
     forms = ["0", "(0, 1), keepdim=True", "False", "-1, False, True", "correction=2"]
@@ -150,6 +151,7 @@ op("assign(x.clone(), at[$], y.detach())", [[(2, 3), ()]], ["0", "[0]", "x > 1"]
 op("assign(x.clone(), at[$], y)", [[(2, 3), s] for s in [(3,), (1, 3), (2,)]], ["0", ":", "[1, 0]"])
 op("assign(x.clone(), at[x > 1], 7)")
 op("list(x), len(x), 1 in x, reversed(x)")
+op("x[[0, 1, 1, -1, 2, 0]]", [[(3,)], [(3, 2)], [(3, 300)], [(3, 2, 2)]], floats_only=True)
 op("x.gather($)", MATRIX, [f"{dim}, torch.tensor([[0, 0], [2, 0]])" for dim in (0, 1, -1, 2)])
 op("x.gather(0, torch.tensor($))", ONE, ["0", "[0, 0]", "[-1]", "[[9]]", "[[0] * 5]", "[0.0]"])
 op("x.index_select(0, torch.tensor(0))")

@@ -17,7 +17,7 @@ _QUIET = contextvars.Context()
 _QUIET.run(np.seterr, all="ignore")
 quiet = _QUIET.copy  # `quiet().run(function, *args)` calls it with numpy's warnings off
 
-_LONGEST_PRODUCT = 4096  # beyond this, a sum by matrix product rounds more than numpy's own
+_LONGEST_RUN = 4096  # of numbers to add one by one: a float32 total drifts over more
 
 
 @functools.lru_cache(64)
@@ -27,16 +27,20 @@ def _ones(shape: Shape, dtype: np.dtype[Any]) -> Array:
 
 def sum_over(x: Array, axes: Axes) -> Array:
     """Sum over `axes`, which are in rising order, keeping each with length 1."""
-    if x.dtype.kind != "f" or len(axes) != 1:
-        return np.add.reduce(x, axes, keepdims=True)
-    axis = axes[0]
-    length, is_last = x.shape[axis], axis == x.ndim - 1
-    if x.ndim == 2 and length <= _LONGEST_PRODUCT:  # BLAS is several times quicker than np.sum
-        return x.dot(_ones((length, 1), x.dtype)) if axis else _ones((1, length), x.dtype).dot(x)
-    if length <= _LONGEST_PRODUCT or (is_last and x.flags.c_contiguous):
-        return np.add.reduce(x, axis, keepdims=True)
-    # Across memory, numpy adds one by one, and a float32 total would drift.
-    return np.add.reduce(x, axis, np.float64, keepdims=True).astype(x.dtype)
+    if len(axes) == x.ndim or x.dtype.kind != "f":
+        return np.add.reduce(x, axes, keepdims=True)  # this adds in pairs, and does not drift
+    for axis in axes:
+        length = x.shape[axis]
+        if length > _LONGEST_RUN and x.strides[axis] != x.itemsize:
+            runs = np.array_split(x, -(-length // _LONGEST_RUN), axis)
+            x = functools.reduce(np.add, [sum_over(run, (axis,)) for run in runs])
+        elif length > _LONGEST_RUN or x.ndim != 2:
+            x = np.add.reduce(x, axis, keepdims=True)
+        elif axis:  # a product with ones is several times quicker than np.sum
+            x = x.dot(_ones((length, 1), x.dtype))
+        else:
+            x = _ones((1, length), x.dtype).dot(x)
+    return x
 
 
 def max_over(x: Array, axes: Axes) -> Array:

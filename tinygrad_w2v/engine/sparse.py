@@ -15,13 +15,13 @@ _LACKING = "tinygrad_w2v does not have this operation for sparse tensors: call .
 
 def add_rows(table: Array, rows: Array, values: Array) -> None:
     """`table[rows] += values`, with a repeated row counted each time."""
-    if not table.flags.c_contiguous:
-        np.add.at(table, rows, values)
-        return
-    width = math.prod(table.shape[1:])
-    # np.add.at is several times faster on single numbers than on rows.
-    cells = rows.astype(np.intp).reshape(-1, 1) * width + np.arange(width)
-    np.add.at(table.reshape(-1), cells.reshape(-1), values.reshape(-1))
+    rows, width = rows.ravel(), math.prod(table.shape[1:])
+    if len(rows) <= 4 or width >= 256 or not table.flags.c_contiguous:
+        for row, value in zip(rows.tolist(), values.reshape(len(rows), *table.shape[1:])):
+            table[row] += value
+    else:  # np.add.at is quick on single numbers, and slow on rows
+        cells = (rows * np.intp(width))[:, None] + np.arange(width)
+        np.add.at(table.ravel(), cells.ravel(), values.ravel())
 
 
 class Scattered:
