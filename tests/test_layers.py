@@ -8,7 +8,18 @@ import sys
 from pathlib import Path
 
 PACKAGE = Path(__file__).parents[1] / "tinygrad_w2v"
-LAYERS = ["engine", "ops", "_tensor", "autograd", "nn", "optim", "utils", "word2vec", "study", "cli"]
+LAYERS = [
+    "engine",
+    "ops",
+    "_tensor",
+    "autograd",
+    "nn",
+    "optim",
+    "utils",
+    "word2vec",
+    "study",
+    "cli",
+]
 
 
 def imports():
@@ -23,7 +34,9 @@ def imports():
             if isinstance(node, ast.Import):
                 found[module] |= {alias.name for alias in node.names}
             elif isinstance(node, ast.ImportFrom):
-                source = importlib.util.resolve_name("." * node.level + (node.module or ""), package)
+                source = importlib.util.resolve_name(
+                    "." * node.level + (node.module or ""), package
+                )
                 names = [f"{source}.{alias.name}" for alias in node.names]
                 found[module] |= {name if name in paths else source for name in names}
     return found

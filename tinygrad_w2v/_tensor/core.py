@@ -46,7 +46,8 @@ class TensorCore:
     def _apply(self, op: Op, *others: TensorCore) -> Self:
         """Run an operation on tensors. If any needs a gradient, the operation joins the graph."""
         inputs: tuple[TensorCore, ...] = (self,) + others
-        arrays, sources, recorded = [], [], False
+        arrays, sources = [], []
+        recorded = False
         for tensor in inputs:
             node = tensor._node if tensor._base is None else tensor._current_node()
             if node is not None:

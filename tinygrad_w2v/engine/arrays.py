@@ -3,7 +3,6 @@
 import contextvars
 import functools
 import math
-from typing import Any
 
 import numpy as np
 
@@ -21,8 +20,8 @@ _LONGEST_RUN = 4096  # of numbers to add one by one: a float32 total drifts over
 
 
 @functools.lru_cache(64)
-def _ones(shape: Shape, dtype: np.dtype[Any]) -> Array:
-    return np.ones(shape, dtype)
+def _ones(length: int, itemsize: int) -> tuple[Array, Array]:
+    return np.ones((1, length), f"f{itemsize}"), np.ones((length, 1), f"f{itemsize}")
 
 
 def sum_over(x: Array, axes: Axes) -> Array:
@@ -31,15 +30,14 @@ def sum_over(x: Array, axes: Axes) -> Array:
         return np.add.reduce(x, axes, keepdims=True)  # this adds in pairs, and does not drift
     for axis in axes:
         length = x.shape[axis]
-        if length > _LONGEST_RUN and x.strides[axis] != x.itemsize:
+        if x.ndim == 2 and length <= _LONGEST_RUN:  # a product with ones is quicker than np.sum
+            row, column = _ones(length, x.itemsize)
+            x = x.dot(column) if axis else row.dot(x)
+        elif length <= _LONGEST_RUN or x.strides[axis] == x.itemsize:
+            x = np.add.reduce(x, axis, keepdims=True)
+        else:
             runs = np.array_split(x, -(-length // _LONGEST_RUN), axis)
             x = functools.reduce(np.add, [sum_over(run, (axis,)) for run in runs])
-        elif length > _LONGEST_RUN or x.ndim != 2:
-            x = np.add.reduce(x, axis, keepdims=True)
-        elif axis:  # a product with ones is several times quicker than np.sum
-            x = x.dot(_ones((length, 1), x.dtype))
-        else:
-            x = _ones((1, length), x.dtype).dot(x)
     return x
 
 

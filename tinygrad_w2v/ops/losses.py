@@ -46,17 +46,19 @@ class CrossEntropy(Loss):
         scores, mass = shifted(x, (1,)), sum_over(y, (1,))
         exps = np.exp(scores)
         totals = sum_over(exps, (1,))
-        self.saved = y, exps, mass / totals, scores - np.log(totals) if self.sources[1] else None
+        logs = np.log(totals)
+        self.saved = y, exps, mass / totals, scores - logs if self.sources[1] else None
         if self.reduction == "none":
-            return (mass * np.log(totals) - sum_over(scores * y, (1,)))[:, 0]
-        return self.average(np.vdot(mass, np.log(totals)) - np.vdot(scores, y), totals.size)
+            return (mass * logs - sum_over(scores * y, (1,)))[:, 0]
+        return self.average(np.vdot(mass, logs) - np.vdot(scores, y), totals.size)
 
     def derivative(self, grad: Array) -> Grads:
         y, exps, scale, log_p = self.saved
         grad = grad[:, None] if grad.ndim else grad
         grad_x = exps * scale
         grad_x -= y
-        grad_x *= grad
+        if grad.ndim or grad.item() != 1:  # it is 1 when this is the loss itself
+            grad_x *= grad
         return grad_x, None if log_p is None else -grad * log_p
 
     def name(self) -> str:

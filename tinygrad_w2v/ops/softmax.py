@@ -8,7 +8,7 @@ from ..engine.graph import Grads, Op
 
 def shifted(x: Array, axes: Axes) -> Array:
     """Scores less their largest: the same probabilities, and an exp that cannot overflow."""
-    return np.asarray(np.subtract(x, max_over(x, axes), order="C"))
+    return np.asarray(x - max_over(x, axes), None, "C")
 
 
 class Softmax(Op):

@@ -13,6 +13,8 @@ def locate(view: Array, base: Array) -> Key:
     """The index at which `base` holds the elements of `view`, worked out from their addresses."""
     if base.ndim == 0:
         return (None,) * view.ndim
+    if view.size and not np.may_share_memory(view, base):
+        raise RuntimeError("this view's base was given new .data: make the view again")
     start = view.__array_interface__["data"][0] - base.__array_interface__["data"][0]
     offsets = np.full(view.shape, start)
     for axis, stride in enumerate(view.strides):

@@ -1,6 +1,5 @@
 """What all optimizers share: the list of parameters, and the loop over it."""
 
-import copy
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -10,8 +9,8 @@ import numpy as np
 from .._tensor import Tensor
 from ..engine.arrays import quiet
 from ..engine.grad_mode import enable_grad
+from ._state import Group, all_params, describe, pack, unpack
 
-Group = dict[str, Any]  # "params", and the settings that apply to them
 Params = Iterable[Tensor] | Iterable[Group] | Iterable[tuple[str, Tensor]]
 
 
@@ -68,52 +67,22 @@ class Optimizer:
                 raise TypeError(f"optimizer can only optimize Tensors, not {type(param).__name__}")
             if not param.is_leaf:
                 raise ValueError("can't optimize a non-leaf Tensor: it would never get a .grad")
-        if not set(params).isdisjoint(self._params()):
+        if not set(params).isdisjoint(all_params(self.param_groups)):
             raise ValueError("some parameters appear in more than one parameter group")
         param_group["params"] = params
         for name, default in self.defaults.items():
             param_group.setdefault(name, default)
         self.param_groups.append(param_group)
 
-    def _params(self) -> list[Tensor]:
-        return [param for group in self.param_groups for param in group["params"]]
-
     def state_dict(self) -> dict[str, Any]:
-        """The settings and what is remembered of each parameter, with numbers for parameters."""
-        numbers = {param: number for number, param in enumerate(self._params())}
-        groups = [
-            {name: value for name, value in group.items() if name != "params"}
-            | {"params": [numbers[param] for param in group["params"]]}
-            for group in self.param_groups
-        ]
-        state = {numbers.get(param, param): memory for param, memory in self.state.items()}
-        return {"state": state, "param_groups": groups}
+        return pack(self.param_groups, self.state)
 
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
-        saved = copy.deepcopy(state_dict)
-        groups = saved["param_groups"]
-        if [len(g["params"]) for g in groups] != [len(g["params"]) for g in self.param_groups]:
-            raise ValueError("loaded state dict's parameter groups do not match the optimizer's")
-        params = dict(
-            zip([number for group in groups for number in group["params"]], self._params())
-        )
-        for group in groups:
-            group["params"] = [params[number] for number in group["params"]]
-        state = {params.get(number, number): memory for number, memory in saved["state"].items()}
-        for param in params.values():
-            for name, value in state.get(param, {}).items():
-                if isinstance(value, Tensor) and value.is_floating_point() and name != "step":
-                    state[param][name] = value.type_as(param)
-        self.param_groups, self.state = groups, defaultdict(dict, state)
+        self.param_groups, state = unpack(state_dict, self.param_groups)
+        self.state = defaultdict(dict, state)
 
     def __repr__(self) -> str:
-        text = ""
-        for number, group in enumerate(self.param_groups):
-            settings = (
-                f"    {name}: {group[name]}\n" for name in sorted(group) if name != "params"
-            )
-            text += f"\nParameter Group {number}\n{''.join(settings)}"
-        return f"{type(self).__name__} ({text})"
+        return f"{type(self).__name__} ({describe(self.param_groups)})"
 
 
 def check_not_negative(**settings: float) -> None:
