@@ -57,7 +57,7 @@ def test_no_layer_imports_a_later_one():
 
 
 def test_numpy_is_all_that_gets_loaded():
-    code = "import sys, tinygrad_w2v.cli, tinygrad_w2v.study, tinygrad_w2v.testing; print(*sys.modules)"
+    code = "import sys; from tinygrad_w2v import cli, study, testing; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], cwd=PACKAGE.parent, text=True)
     assert "numpy" in loaded.split()
     assert not {"torch", "gensim", "scipy", "matplotlib", "graphviz"} & set(loaded.split())

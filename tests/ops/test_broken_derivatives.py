@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import re
 import warnings
 
 import numpy as np
@@ -20,7 +21,7 @@ def descendants(kind):
 
 def has_derivative(kind):
     formula = (kind.__doc__ or "").partition("\n")[0]
-    return ", so " in formula and "not defined" not in formula
+    return re.search(r", so .*\bd[A-Za-z]\b", formula) and "not defined" not in formula
 
 
 OPS = [kind for kind in descendants(Op) if ".ops." in kind.__module__ and has_derivative(kind)]
