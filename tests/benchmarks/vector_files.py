@@ -1,17 +1,11 @@
 """Loading, saving, querying and scoring vectors, and each command, beside gensim.
 
-    python tests/benchmarks/vector_files.py [--words N ...] [--only TEXT] [--folder DIR]
-
-The vectors are random, with the words of gensim's evaluation sets among the most frequent. The
-two take turns and each one's best time counts. A command is timed as a whole process, beside a
-script that does the same with gensim.
+The vectors are random, with the words of gensim's evaluation sets among the most frequent. A
+command is timed as a whole process, beside a script that does the same with gensim.
 """
 
-import argparse
 import subprocess
 import sys
-import tempfile
-import time
 from functools import partial
 from pathlib import Path
 
@@ -102,34 +96,3 @@ def jobs(folder, count):
 
 def python(*arguments):
     subprocess.run([sys.executable, *arguments], check=True, stdout=subprocess.DEVNULL)
-
-
-def race(*contestants, seconds=2):
-    """The best time of each, taking turns until the seconds are up."""
-    best, end = [np.inf] * len(contestants), time.perf_counter() + seconds
-    while time.perf_counter() < end:
-        for place, contestant in enumerate(contestants):
-            start = time.perf_counter()
-            contestant()
-            best[place] = min(best[place], time.perf_counter() - start)
-    return best
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--words", type=int, nargs="+", default=[2_000, 400_000])
-    parser.add_argument("--only", default="", help="run the jobs whose name holds this text")
-    parser.add_argument("--folder", type=Path, help="keep the vector files here between runs")
-    arguments = parser.parse_args()
-    print(f"{'words':>8}  {'job':<22}{'ours, ms':>12}{'gensim, ms':>12}{'ratio':>8}")
-    with tempfile.TemporaryDirectory() as scratch:
-        for count in arguments.words:
-            for name, *contestants in jobs(arguments.folder or Path(scratch), count):
-                if arguments.only in name:
-                    ours, theirs = race(*contestants)
-                    times = f"{ours * 1e3:12.3f}{theirs * 1e3:12.3f}{theirs / ours:7.1f}x"
-                    print(f"{count:8}  {name:<22}{times}", flush=True)
-
-
-if __name__ == "__main__":
-    main()

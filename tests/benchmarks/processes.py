@@ -1,0 +1,61 @@
+"""Whole programs, from process start to exit, with their peak memory; and memory over a long run."""
+
+import gc
+import re
+import resource
+import subprocess
+import sys
+import time
+
+from loops import EXAMPLES, LOOPS
+from timing import duration
+
+import tinygrad_w2v
+
+# The peak of the program's own process. ru_maxrss would include that of its parent.
+REPORT_PEAK = "\nprint(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
+
+
+def measure(*arguments):
+    """Seconds and megabytes."""
+    start = time.perf_counter()
+    output = subprocess.check_output([sys.executable, *arguments], text=True)
+    return time.perf_counter() - start, int(output.split()[-1]) / 1024
+
+
+def whole_programs(folder, only):
+    for name in "4_optimizer.py", "cbow.py", "negative_sampling.py":
+        source = (EXAMPLES / name).read_text() + REPORT_PEAK
+        ours, theirs = folder / "ours.py", folder / "theirs.py"
+        ours.write_text(source)
+        theirs.write_text(re.sub(r"tinygrad_w2v(?!\.word2vec)", "torch", source))
+        for title, command in (
+            (name, [ours]),
+            (f"run {name}", ["-m", "tinygrad_w2v", "run", theirs]),
+        ):
+            if only.search(title):
+                turns = [(measure(*command), measure(theirs)) for _ in range(3)]
+                (mine, my_peak), (peer, peak) = (min(side) for side in zip(*turns))
+                print(
+                    f"| {title} | {duration(mine)}, {my_peak:.0f} MB | {duration(peer)}, "
+                    f"{peak:.0f} MB | {peer / mine:.2f}x, {my_peak / peak:.2f} of the memory |"
+                )
+
+
+def memory_growth(only):
+    """The memory that 100,000 steps add to the first 1,000, with the garbage collector off."""
+
+    def resident():
+        with open("/proc/self/statm") as file:
+            return int(file.read().split()[1]) * resource.getpagesize() / 2**20
+
+    for name in "skip-gram, stage 2", "skip-gram, stage 4", "n-gram model, 97 words, batch 1":
+        if only.search(name):
+            step, sizes = LOOPS[name](tinygrad_w2v), []
+            gc.disable()
+            for steps in 1000, 100_000:
+                for _ in range(steps):
+                    step()
+                sizes.append(resident())
+            gc.enable()
+            print(f"| {name} | {sizes[1] - sizes[0]:+.2f} MB | | |")
