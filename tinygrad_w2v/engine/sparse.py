@@ -24,6 +24,26 @@ def add_rows(table: Array, rows: Array, values: Array) -> None:
         np.add.at(table.ravel(), cells.ravel(), values.ravel())
 
 
+def sum_repeats(rows: Array, values: Array) -> tuple[Array, Array]:
+    """The distinct `rows` in rising order, and for each the sum of its `values`.
+
+    Sorting brings a row's repeats together. They are then added as in a knockout tournament, all
+    rows at once, which is quicker than np.add.at and lets other threads run.
+    """
+    order = rows.argsort()
+    rows, sums = rows[order], values.take(order, 0)
+    is_first = np.ones(len(rows), bool)
+    is_first[1:] = rows[1:] != rows[:-1]
+    firsts, repeats = np.flatnonzero(is_first), np.flatnonzero(~is_first)
+    ranks = repeats - rows.searchsorted(rows[repeats])  # 1 for a row's second place, and so on
+    gaps = ranks & -ranks  # ranks 1, 3, 5... go to the place before; 2, 6, 10... go back two; ...
+    for level in range(int(gaps.max(initial=0)).bit_length()):
+        givers = repeats[gaps == 2**level]
+        takers = givers - 2**level
+        sums[takers] = sums.take(takers, 0) + sums.take(givers, 0)
+    return rows[firsts], sums.take(firsts, 0)
+
+
 class Scattered:
     """Zeros, except for `values` at `key`: what indexing sends back.
 
@@ -89,10 +109,7 @@ class SparseRows:
         """The same table with each row listed once, in rising order."""
         if self.coalesced:
             return self
-        rows, places = np.unique(self.rows, return_inverse=True)
-        values = np.zeros((len(rows), *self.shape[1:]), self.dtype)
-        add_rows(values, places, self.values)
-        return SparseRows(self.shape, rows, values, coalesced=True)
+        return SparseRows(self.shape, *sum_repeats(self.rows, self.values), coalesced=True)
 
     def add_to(self, total: Array) -> None:
         for rows, values in self._pieces:

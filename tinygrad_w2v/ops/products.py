@@ -10,15 +10,26 @@ from ..engine.graph import Grads, Op
 _RULE = "The first's last size must equal the second's next-to-last, or a vector's only one."
 
 
-def _product(a: Array, b: Array) -> Array:
-    """`a @ b` for matrices and stacks of them, by whichever numpy call is quickest."""
+def _product(a: Array, b: Array, like: Array | None = None) -> Array:
+    """`a @ b` for matrices and stacks of them, by whichever numpy call is quickest.
+
+    A stack that is the gradient of `like` takes its order in memory: if that is a transposed
+    view, the gradient is then in plain order once it is transposed back.
+    """
     if a.ndim == 2 == b.ndim:
         return a.dot(b)
     if a.shape[-1] == 1 == b.shape[-2]:
         return a * b
     if b.ndim == 2:
         return _rows(a).dot(b).reshape(*a.shape[:-1], b.shape[1])
+    if like is not None and like.shape[:-2] == a.shape[:-2] == b.shape[:-2] and _is_tiled(like):
+        return np.matmul(a, b, out=np.empty_like(like))
     return a @ b
+
+
+def _is_tiled(x: Array) -> bool:
+    """Whether the rows or the columns of its matrices are unbroken in memory, as BLAS needs."""
+    return min(x.strides) > 0 and x.itemsize in x.strides[-2:]
 
 
 def _rows(x: Array) -> Array:
@@ -45,11 +56,11 @@ class MatMul(Op):
             grad, a = grad[..., None, :], None if a is None else a[None]
         grad_a = grad_b = None
         if b is not None:
-            grad_a = _product(grad, b.mT)
+            grad_a = _product(grad, b.mT, like=a)
         if a is not None:
             if self.ranks[1] <= 2:  # one B served the whole stack: sum inside the product
                 a, grad = _rows(a), _rows(grad)
-            grad_b = _product(a.mT, grad)
+            grad_b = _product(a.mT, grad, like=b)
             grad_b = grad_b[..., 0] if b_is_vector else grad_b
         return grad_a, grad_b
 
