@@ -12,14 +12,19 @@ from tinygrad_w2v import Tensor, optim
 class RowAdagrad(optim.Optimizer):
     """Adagrad for sparse gradients, with one sum of squares for each row of a table.
 
-        sum += mean(grad²)        row -= lr * grad / √sum
+        sum += mean(grad²)        row -= lr * (grad + weight_decay * row) / √sum
 
     A word that is met often takes ever shorter steps, so its many repeats in one batch do no
-    harm. `initial_sum` keeps a rare word from leaping at its first few contexts.
+    harm. `initial_sum` and `weight_decay` keep a rare word from fitting its few contexts too well.
+    Rows that are not in the gradient are not touched.
     """
 
-    def __init__(self, params: Iterable[Tensor], lr: float, initial_sum: float = 3.0) -> None:
-        super().__init__(params, {"lr": lr, "initial_sum": initial_sum})
+    def __init__(
+        self, params: Iterable[Tensor], lr: float, initial_sum: float, weight_decay: float
+    ) -> None:
+        super().__init__(
+            params, {"lr": lr, "initial_sum": initial_sum, "weight_decay": weight_decay}
+        )
 
     def update(self, param: Tensor, grad: Any, group: dict[str, Any]) -> None:
         state = self.state[param]
@@ -30,6 +35,9 @@ class RowAdagrad(optim.Optimizer):
         rows, values = grad.rows, grad.values
 
         sums[rows] += np.vecdot(values, values) / table.shape[1]
-        moved = values * (-group["lr"] / np.sqrt(sums[rows]))[:, None]
-        moved += table.take(rows, 0)
-        table[rows] = moved
+        before = table.take(rows, 0)
+        change = before * -group["weight_decay"]
+        change -= values
+        change *= (group["lr"] / np.sqrt(sums[rows]))[:, None]
+        change += before
+        table[rows] = change

@@ -37,7 +37,7 @@ def read_words(source: Source, encoding: str, pretokenized: bool) -> Iterator[li
 
 
 def _refuse_a_sentence(item: str) -> None:
-    looks_like_a_path = re.fullmatch(r"\S*[./\\]\w+", item) or item == STANDARD_INPUT
+    looks_like_a_path = re.fullmatch(r".*\.\w+|\S*/\S+", item) or item == STANDARD_INPUT
     if not looks_like_a_path and not os.path.exists(item):
         raise TypeError(
             f"{item[:50]!r} is a string and not the name of a file: "

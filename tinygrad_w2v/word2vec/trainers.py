@@ -16,6 +16,7 @@ from tinygrad_w2v.word2vec.settings import Settings, keep_chances
 
 _SHARDS = 4  # in a step. It is fixed, so that the number of threads cannot change the result
 _SHARD_WORDS = 4096
+_WARM_UP = 0.05  # of the run
 
 
 class SoftmaxTrainer:
@@ -32,7 +33,7 @@ class SoftmaxTrainer:
         counts = (counts + counts.T) * kept * kept[:, None]
         self.counts, self.pairs = torch.from_numpy(counts).float(), float(counts.sum())
         self.model = SoftmaxSkipGram(*_initial_tables(size, settings))
-        self.optimizers = [optim.Adam(self.model.parameters(), lr=settings.lr)]
+        self.optimizers = [optim.AdamW(self.model.parameters(), settings.lr, weight_decay=0.1)]
         self.untrained_loss = math.log(size)
 
     @staticmethod
@@ -43,7 +44,7 @@ class SoftmaxTrainer:
     def run_round(self, number: int, pool: Executor) -> tuple[float, float]:
         """Train, and return the summed loss and the number of pairs."""
         (optimizer,) = self.optimizers
-        _lower_rate(optimizer, self.settings.lr, number / self.settings.epochs)
+        _set_rate(optimizer, self.settings.lr, number / self.settings.epochs)
         optimizer.zero_grad()
         loss = self.model(self.counts)
         loss.backward()
@@ -62,7 +63,10 @@ class SampledTrainer:
         self.rounds = self.dealer.rounds
         self.model = SampledSkipGram(*_initial_tables(len(corpus.words), settings))
         self.tables = list(self.model.parameters())
-        self.optimizers = [RowAdagrad([table], settings.lr) for table in self.tables]
+        self.optimizers = [
+            RowAdagrad([table], settings.lr, initial_sum=3, weight_decay=0.1)
+            for table in self.tables
+        ]
         self.untrained_loss = (1 + settings.negative) * math.log(2)
         shard_words = min(_SHARD_WORDS, len(corpus) // 200)  # a short text needs many steps too
         self.shard_grids = max(1, shard_words // (ROWS * self.dealer.columns))
@@ -83,7 +87,7 @@ class SampledTrainer:
         for first in range(0, len(shards), _SHARDS):
             done = (number + first / len(shards)) / (self.rounds * self.settings.epochs)
             for optimizer in self.optimizers:
-                _lower_rate(optimizer, self.settings.lr, done)
+                _set_rate(optimizer, self.settings.lr, done)
             losses, counts, grads = zip(*pool.map(self._gradients, shards[first : first + _SHARDS]))
             list(pool.map(self._update, self.tables, self.optimizers, zip(*grads)))
             loss, pairs = loss + sum(losses), pairs + sum(counts)
@@ -103,9 +107,14 @@ class SampledTrainer:
             optimizer.step()
 
     def vectors(self) -> np.ndarray:
-        """The centre vectors, less their mean: a part that all words share says nothing of any."""
+        """The centre vectors, with what all words share taken out, as it tells none apart.
+
+        That is their mean, and a little of the spread along their strongest directions.
+        """
         centres = self.model.centres.weight.detach().numpy()
-        return centres - centres.mean(axis=0)
+        centres = centres - centres.mean(axis=0)
+        variances, directions = np.linalg.eigh(centres.T @ centres)
+        return centres @ (directions * (variances / variances.max()).clip(1e-6) ** -0.15)
 
 
 Trainer = SoftmaxTrainer | SampledTrainer
@@ -119,7 +128,7 @@ def _initial_tables(size: int, settings: Settings) -> tuple[Tensor, Tensor]:
     return torch.from_numpy(centres), torch.zeros(size, settings.dim, dtype=torch.float32)
 
 
-def _lower_rate(optimizer: optim.Optimizer, lr: float, done: float) -> None:
-    """The learning rate falls in a straight line, to zero at the end of the run."""
+def _set_rate(optimizer: optim.Optimizer, lr: float, done: float) -> None:
+    """The learning rate rises briefly, while all words still pull one way, and falls to zero."""
     for group in optimizer.param_groups:
-        group["lr"] = lr * (1 - done)
+        group["lr"] = lr * min(done / _WARM_UP + 0.02, 1 - done)
