@@ -51,7 +51,9 @@ def corpus_of(lines):
     ids=lambda value: value if isinstance(value, str) else "",
 )
 @pytest.mark.parametrize("pretokenized", [False, True])
-def test_a_text_reads_the_same_however_it_was_saved(tmp_path, name, content, encoding, pretokenized):
+def test_a_text_reads_the_same_however_it_was_saved(
+    tmp_path, name, content, encoding, pretokenized
+):
     (tmp_path / name).write_bytes(content)
     expected = [line.split() for line in TEXT.splitlines()] if pretokenized else LINES
     assert lines_of(tmp_path / name, encoding, pretokenized) == expected

@@ -54,7 +54,7 @@ def _train(arguments: argparse.Namespace) -> None:
     settings = {name: getattr(arguments, name) for name in _SETTINGS}
     if not arguments.texts and arguments.dim is None:
         settings["dim"] = 3  # so that the picture shows the vectors themselves
-    _check_files(arguments, [text for text in texts if isinstance(text, Path)])
+    _check_files(arguments, texts)
     saves = arguments.output or arguments.plot
     if arguments.texts and not saves and not arguments.quiet:
         print("no -o was given, so the vectors will not be saved", file=sys.stderr)
@@ -75,10 +75,12 @@ def _train(arguments: argparse.Namespace) -> None:
         _print_neighbours(vectors, [] if arguments.texts else _ARTICLE_WORDS)
 
 
-def _check_files(arguments: argparse.Namespace, inputs: list[Path]) -> None:
+def _check_files(arguments: argparse.Namespace, texts: list[str | Path]) -> None:
     """Find now what would otherwise fail after the training, or overwrite something."""
-    for path in inputs:
-        path.stat()
+    for text in texts:
+        if isinstance(text, Path):
+            text.stat()
+    inputs = ["/dev/stdin" if text == STANDARD_INPUT else text for text in texts]
     taken: list[Path] = []
     for path in (arguments.checkpoint, arguments.output, arguments.plot):
         if path is not None:

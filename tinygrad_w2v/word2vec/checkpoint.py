@@ -16,11 +16,18 @@ _WORK_PER_SAVE = 30  # train for this many times as long as the last save took
 
 @dataclass
 class Position:
-    """The rounds that are done, and the totals so far of the epoch that the last one was in."""
+    """How far a run has come. `loss` and `pairs` are the totals of the current epoch."""
 
     rounds: int = 0
     loss: float = 0.0
     pairs: float = 0.0
+    all_pairs: float = 0.0
+
+    def advance(self, loss: float, pairs: float) -> None:
+        self.rounds += 1
+        self.loss += loss
+        self.pairs += pairs
+        self.all_pairs += pairs
 
 
 class Checkpoint:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+import tinygrad_w2v as torch
 from tinygrad_w2v._files import FilePath
 from tinygrad_w2v.word2vec.checkpoint import Checkpoint, Position
 from tinygrad_w2v.word2vec.corpus import Corpus
@@ -84,6 +85,7 @@ def train(
         return WordVectors(corpus.words, trainer.vectors())
 
 
+@torch.enable_grad()
 def _run(
     trainer: Trainer,
     position: Position,
@@ -91,24 +93,30 @@ def _run(
     checkpoint: Checkpoint | None,
     progress: Progress,
 ) -> None:
-    settings = trainer.settings
-    last = trainer.rounds * settings.epochs
+    last = trainer.rounds * trainer.settings.epochs
     while position.rounds < last:
-        loss, pairs = trainer.run_round(position.rounds, pool)
-        if position.rounds % trainer.rounds:
-            loss, pairs = loss + position.loss, pairs + position.pairs
-        position = Position(position.rounds + 1, loss, pairs)
-        # Adam and Adagrad bound their steps, so a run may go astray and yet stay finite.
-        worst = trainer.untrained_loss * (2 if position.rounds == last else 20)
-        if not loss <= worst * pairs:
-            raise FloatingPointError(
-                f"training diverged, with a loss of {loss / pairs:.3g}: "
-                f"try an --lr below {settings.lr}"
-            )
+        if position.rounds % trainer.rounds == 0:
+            position.loss = position.pairs = 0.0
+        position.advance(*trainer.run_round(position.rounds, pool))
+        _check_learning(trainer, position, is_over=position.rounds == last)
         if checkpoint and (checkpoint.is_due() or position.rounds == last):
             checkpoint.save(position)
-        if pairs:
-            progress.advance(position.rounds, loss / pairs)
+        if position.pairs:
+            progress.advance(position.rounds, position.loss / position.pairs)
+
+
+def _check_learning(trainer: Trainer, position: Position, is_over: bool) -> None:
+    """Adam and Adagrad bound their steps, so a run can go astray and yet stay finite."""
+    is_sound = position.loss <= trainer.untrained_loss * position.pairs * (2 if is_over else 20)
+    if is_over:  # no loss has measured the very last step
+        tables = [table.detach().numpy() for table in trainer.model.parameters()]
+        is_sound = is_sound and all(-1e6 < table.min() <= table.max() < 1e6 for table in tables)
+    if not is_sound:
+        raise FloatingPointError(f"training diverged: try an --lr below {trainer.settings.lr}")
+    if is_over and position.all_pairs < 1:
+        raise ValueError(
+            f"--sample {trainer.settings.sample} leaves no pair to learn from: raise it"
+        )
 
 
 def _check_pairs(corpus: Corpus, settings: Settings, length: int) -> None:

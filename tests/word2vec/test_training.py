@@ -1,0 +1,271 @@
+"""Whole runs: what is learned, what is chosen, what is refused, and that nothing is lost."""
+
+import io
+import re
+import tempfile
+
+import numpy as np
+import pytest
+
+import tinygrad_w2v as torch
+from tinygrad_w2v import word2vec
+from tinygrad_w2v.word2vec import checkpoint, grids, progress, trainers
+from tinygrad_w2v.word2vec.settings import choose_settings
+
+FOX = [word2vec.tokenize("The quick brown fox jumps over the lazy dog.")]
+METHODS = pytest.mark.parametrize("negative", [0, 5], ids=["softmax", "sampled"])
+
+
+def topics(lines=600):
+    """Lines that each keep to one of six topics, whose words are a0 to a9, b0 to b9 and so on."""
+    random = np.random.default_rng(0)
+    for topic in random.choice(list("abcdef"), lines):
+        yield [f"{topic}{n}" for n in random.integers(10, size=random.integers(3, 15))]
+
+
+def train(text, **settings):
+    return word2vec.train(text, quiet=True, **settings)
+
+
+def losses(printed):
+    return [float(loss) for loss in re.findall(r"loss (\S+)", printed)]
+
+
+@METHODS
+def test_words_of_one_topic_become_neighbours(negative, capsys):
+    vectors = word2vec.train(topics(), negative=negative)
+    for word in vectors.words:
+        assert {near[0] for near, _ in vectors.most_similar(word, topn=9)} == {word[0]}
+    printed = capsys.readouterr()
+    assert printed.out == ""
+    assert losses(printed.err)[-1] < 0.7 * losses(printed.err)[0]
+
+
+def test_a_sentence_trains_down_to_the_entropy_of_its_counts(capsys):
+    word2vec.train(FOX)
+    reported = losses(capsys.readouterr().err)
+    assert reported[0] == pytest.approx(np.log(8), abs=1e-4)
+    assert reported[-1] == pytest.approx(40.909235 / 30, abs=0.005)
+
+
+def test_a_sentence_can_be_sampled_too():
+    vectors = train(FOX, negative=3, dim=7)
+    assert vectors.words[0] == "the"
+    assert vectors.vectors.shape == (8, 7)
+    assert np.isfinite(vectors.vectors).all()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_article_pairs_its_opposites(seed):
+    vectors = train(word2vec.ARTICLE, dim=3, seed=seed)
+    for word, opposite in [("sunrise", "sunset"), ("morning", "evening"), ("rises", "sets")]:
+        assert opposite in dict(vectors.most_similar(word, topn=3))
+
+
+@METHODS
+def test_the_seed_alone_decides_the_bytes(negative):
+    def run(**settings):
+        return train(topics(), negative=negative, epochs=3, **settings).vectors.tobytes()
+
+    assert run(threads=1) == run(threads=2) == run(threads=7) != run(seed=1)
+
+
+def test_training_leaves_the_global_generators_alone():
+    def draws(work):
+        torch.manual_seed(1)
+        np.random.seed(1)
+        work()
+        return torch.rand(1).item(), np.random.rand()
+
+    assert draws(lambda: train(FOX, negative=1, epochs=1)) == draws(lambda: None)
+
+
+@METHODS
+def test_training_works_inside_no_grad(negative):
+    with torch.no_grad():
+        inside = train(FOX, negative=negative, epochs=2)
+    assert np.array_equal(inside.vectors, train(FOX, negative=negative, epochs=2).vectors)
+
+
+def test_a_file_and_its_token_lists_give_the_same_vectors(tmp_path):
+    (tmp_path / "a.txt").write_text("\n\n".join(" ".join(line) for line in topics()))
+    from_file, from_lists = (train(text, epochs=3) for text in (tmp_path / "a.txt", topics()))
+    assert from_file.words == from_lists.words
+    assert np.array_equal(from_file.vectors, from_lists.vectors)
+
+
+def test_no_temporary_file_is_left(tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    train(FOX, epochs=1)
+    assert not list(tmp_path.iterdir())
+
+
+@METHODS
+@pytest.mark.parametrize("change", [{"window": 1}, {"lr": 0.01}, {"sample": 1e-3}, {"epochs": 4}])
+def test_no_setting_is_ignored(negative, change):
+    usual = {"negative": negative, "epochs": 3}
+    assert (train(topics(), **usual).vectors != train(topics(), **usual | change).vectors).any()
+
+
+def test_the_printed_settings_repeat_the_run(capsys):
+    first = word2vec.train(topics(), negative=2, epochs=2)
+    printed = re.findall(r"--(\S+) (\S+)", capsys.readouterr().err)
+    settings = {name.replace("-", "_"): eval(value) for name, value in printed}
+    assert len(settings) == 8
+    assert np.array_equal(train(topics(), **settings).vectors, first.vectors)
+
+
+@pytest.mark.parametrize(
+    ("words", "vocabulary", "exact", "min_count", "dim"),
+    [
+        (9, 9, True, 1, 24),
+        (5_000, 1_000, True, 1, 24),
+        (5_000, 5_000, False, 1, 24),
+        (150_000, 7_500, False, 3, 100),
+        (10**8, 10**5, False, 5, 100),
+    ],
+)
+def test_defaults_follow_the_size_of_the_text(words, vocabulary, exact, min_count, dim):
+    chosen = choose_settings(np.full(vocabulary, words // vocabulary), {})
+    assert (chosen.negative == 0, chosen.min_count, chosen.dim) == (exact, min_count, dim)
+
+
+@pytest.mark.parametrize(
+    ("text", "settings", "message"),
+    [
+        ([], {}, "empty"),
+        ([[], []], {}, "empty"),
+        ([["sun"]], {}, "no pair.*--window"),
+        ([["sun", "sun"]], {}, "no pair"),
+        ([["sun"], ["moon"]], {"negative": 5}, "within a line"),
+        (FOX, {"min_count": 2}, "--min-count 2 leaves no pair"),
+        (FOX, {"min_count": 9}, "--min-count 9 leaves no pair"),
+        (FOX, {"sample": 1e-30, "negative": 5}, "--sample 1e-30 leaves no pair"),
+        (FOX, {"sample": 1e-200}, "--sample 1e-200 leaves no pair"),
+        (FOX, {"dim": 0}, "--dim must be"),
+        (FOX, {"dim": 2.5}, "--dim must be"),
+        (FOX, {"epochs": "3"}, "--epochs must be"),
+        (FOX, {"window": 10**30}, "--window must be"),
+        (FOX, {"negative": -1}, "--negative must be"),
+        (FOX, {"threads": 0}, "--threads must be"),
+        (FOX, {"seed": -1}, "--seed must be"),
+        (FOX, {"lr": 0}, "--lr must be"),
+        (FOX, {"lr": float("nan")}, "--lr must be"),
+        (FOX, {"sample": -1}, "--sample must be"),
+    ],
+)
+def test_what_cannot_be_trained_is_refused_by_name(text, settings, message):
+    with pytest.raises(ValueError, match=message):
+        train(text, **settings)
+
+
+@pytest.mark.parametrize(
+    ("text", "settings"),
+    [
+        (FOX, {"dim": 10**13}),
+        (FOX, {"dim": 10**11, "negative": 5}),
+        (FOX, {"window": 10**7, "negative": 5}),
+        ([map(str, range(500_000))], {"negative": 0, "min_count": 1}),
+    ],
+)
+def test_settings_that_cannot_fit_in_memory_are_refused(text, settings):
+    with pytest.raises(MemoryError, match="GB of memory"):
+        train(text, **settings)
+
+
+@METHODS
+@pytest.mark.parametrize(("lr", "epochs"), [(1e3, 3), (1e30, 1), (1e30, 20), (1e300, 1)])
+@pytest.mark.parametrize("text", [FOX, list(topics())], ids=["sentence", "topics"])
+def test_a_diverging_run_stops(negative, lr, epochs, text):
+    with pytest.raises(FloatingPointError, match="diverged.*--lr"):
+        train(text, negative=negative, epochs=epochs, lr=lr)
+
+
+def test_a_log_gets_few_whole_lines_and_a_terminal_a_status(monkeypatch):
+    def printed(terminal):
+        stream = io.StringIO()
+        stream.isatty = lambda: terminal
+        monkeypatch.setattr("sys.stderr", stream)
+        word2vec.train(FOX, epochs=50)
+        return stream.getvalue()
+
+    monkeypatch.setattr(progress, "_PAUSE_ON_A_TERMINAL", 0)
+    log, terminal = printed(False), printed(True)
+    assert "\r" not in log
+    assert log.count("\n") == terminal.count("\n") == 13
+    assert len(losses(terminal)) == 50
+    assert re.search(r"epoch 50/50 +100% +loss [\d.]+ +[\d,]+ words/s +0:00 left\n$", log)
+
+
+@METHODS
+@pytest.mark.parametrize("stop", [0, 1, 4, 5])
+def test_a_stopped_run_resumes_to_the_same_bytes(tmp_path, monkeypatch, capsys, negative, stop):
+    monkeypatch.setattr(grids, "_ROUND", 2000)  # three rounds to an epoch
+    monkeypatch.setattr(checkpoint.Checkpoint, "is_due", lambda self: True)
+    settings = {"negative": negative, "epochs": 2 if negative else 6}
+    unbroken = word2vec.train(topics(), **settings)
+    last_loss = losses(capsys.readouterr().err)[-1]
+
+    kind = trainers.SampledTrainer if negative else trainers.SoftmaxTrainer
+    run_round, numbers = kind.run_round, []
+
+    def run_or_stop(self, number, pool):
+        numbers.append(number)
+        result = run_round(self, number, pool)
+        if len(numbers) == stop + 1:
+            raise KeyboardInterrupt
+        return result
+
+    monkeypatch.setattr(kind, "run_round", run_or_stop)
+    with pytest.raises(KeyboardInterrupt):
+        train(topics(), checkpoint=tmp_path / "run", **settings)
+    for threads in (1, 3):  # the second time, there is nothing left to do
+        resumed = word2vec.train(topics(), checkpoint=tmp_path / "run", threads=threads, **settings)
+        assert resumed.vectors.tobytes() == unbroken.vectors.tobytes()
+    assert numbers == [*range(stop + 1), *range(stop, 6)]
+    assert losses(capsys.readouterr().err)[-1] == last_loss
+
+
+@pytest.mark.parametrize(
+    ("text", "change", "message"),
+    [
+        ([FOX[0][::-1]], {}, "another text"),
+        (FOX, {"epochs": 3}, "--epochs 2, not 3"),
+        (FOX, {"seed": 1}, "--seed 0, not 1"),
+        (FOX, {"negative": 5}, "was made with"),
+    ],
+)
+def test_a_checkpoint_of_another_run_is_refused_and_kept(tmp_path, text, change, message):
+    path = tmp_path / "run"
+    train(FOX, epochs=2, checkpoint=path)
+    before = path.read_bytes()
+    with pytest.raises(ValueError, match=message):
+        train(text, checkpoint=path, **{"epochs": 2} | change)
+    assert path.read_bytes() == before
+
+
+def test_another_file_is_not_taken_for_a_checkpoint(tmp_path):
+    (tmp_path / "a.txt").write_text("the sun rises")
+    torch.save({"weight": torch.ones(2)}, tmp_path / "model")
+    for name in ("a.txt", "model"):
+        before = (tmp_path / name).read_bytes()
+        with pytest.raises(ValueError, match="not a checkpoint"):
+            train(tmp_path / "a.txt", checkpoint=tmp_path / name)
+        assert (tmp_path / name).read_bytes() == before
+
+
+@METHODS
+def test_a_damaged_checkpoint_is_refused_or_is_whole(tmp_path, negative):
+    path, random = tmp_path / "run", np.random.default_rng(0)
+    settings = {"negative": negative, "epochs": 2, "dim": 2, "checkpoint": path}
+    expected, whole, refused = train(FOX, **settings).vectors, path.read_bytes(), 0
+    for _ in range(200):
+        start = random.integers(len(whole))
+        rest = random.choice([start + 1, start + 4, start + 50, len(whole)])
+        path.write_bytes(whole[:start] + random.bytes(random.choice([0, 1, 4])) + whole[rest:])
+        try:
+            assert np.array_equal(train(FOX, **settings).vectors, expected)
+        except ValueError as error:
+            assert "is damaged" in str(error)
+            refused += 1
+    assert refused > 150
