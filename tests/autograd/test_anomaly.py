@@ -91,8 +91,11 @@ def test_names_the_step_that_ruined_a_weight(x):
 def test_names_the_line_that_changed_a_saved_tensor(x):
     y = x.sigmoid()
     y[0] = 5
-    with pytest.raises(RuntimeError, match=r"`y = x.sigmoid\(\)`.* changed at .*`y\[0\] = 5`"):
+    with pytest.raises(
+        RuntimeError, match=r"`y = x.sigmoid\(\)`.* changed at .*`y\[0\] = 5`"
+    ) as error:
         y.sum().backward()
+    assert "set_detect_anomaly" not in str(error.value)
 
 
 def test_sees_nan_in_a_sparse_gradient(x):

@@ -74,6 +74,7 @@ WRONG = {
         loop(MARKED, "for p in model.parameters(): p.data = p.data - 0.1 * p.grad.data"),
         loop("regress().backward()  # here", BY_HAND),
         loop(MARKED, "if i % 2: opt.step()"),
+        f"def closure(): {MARKED}\n" + loop("opt.step(closure)"),
         loop(
             "opt.zero_grad()",
             "table(labels).sum().backward()  # here",
@@ -85,7 +86,12 @@ WRONG = {
     Mistake.ZERO_GRAD_BEFORE_STEP: [
         loop(BACKWARD, "opt.zero_grad()  # here", "opt.step()"),
         loop(BACKWARD, "model.zero_grad(set_to_none=False)  # here", "opt.step()"),
-        loop(BACKWARD, "own.zero_grad()  # here", "own.step()", before="own = Own(opt._params())"),
+        loop(
+            BACKWARD,
+            "own.zero_grad()  # here",
+            "own.step()",
+            before="own = Own(model.parameters())",
+        ),
         loop(BACKWARD, "for p in model.parameters(): p.grad = None", "opt.step()  # here"),
         loop("regress().backward()", "w.grad.zero_()", f"{BY_HAND}  # here"),
         loop(BACKWARD, "model.zero_grad()  # here", "[p.grad for p in model.parameters()]"),
@@ -93,6 +99,7 @@ WRONG = {
     Mistake.NEVER_UPDATED: [
         net("self.layers = [nn.Linear(3, 3) for _ in range(2)]  # here"),
         net("self.layers = {'a': nn.Linear(3, 3)}  # here", "x = self.layers['a'](x)"),
+        net("self.scale = torch.ones(3, requires_grad=True)  # here", "x = self.scale * x"),
         net("pass", "x = nn.Linear(3, 3)(x)  # here"),
         net(
             "self.layers = [nn.Linear(3, 3)]  # here",
@@ -141,6 +148,8 @@ WRONG = {
         "train(lambda: nn.CrossEntropyLoss()(model(x), F.one_hot(labels).float()))  # here",
         "p = model(x.view(2, 3, 3)).softmax(-1)\nF.cross_entropy(p.view(-1, 3), labels)  # here",
         "e = model(x).exp()\nF.cross_entropy(e / e.sum(1, keepdim=True), labels)  # here",
+        "model.extend([nn.Softmax(1), nn.Dropout()])\nF.cross_entropy(model(x), labels)  # here",
+        "F.cross_entropy(model(x).softmax(1) / 0.5, labels)  # here",
         "F.cross_entropy(model(x[0]).softmax(0), labels[0])  # here",
     ],
     Mistake.NOT_LOG_PROBABILITIES: [
@@ -154,6 +163,7 @@ WRONG = {
         "train(lambda: F.mse_loss(model(x)[:, :1], y))  # here",
         "train(lambda: nn.L1Loss()(model(x).sum(1), y.view(-1, 1)))  # here",
         "error = nn.Linear(3, 1)(x) - y  # here\nerror.pow(2).sum(1).mean().backward()",
+        "(x @ w - y.view(-1, 1)).abs().sum().backward()  # here",
         "y = y.unsqueeze(1)\n(x @ w - y).abs().mean().backward()  # here",
         "p = nn.Linear(3, 1)(x).sigmoid()\n"
         "-(labels * p.log() + (1 - labels) * (1 - p).log()).mean()  # here",
@@ -276,6 +286,13 @@ CORRECT = {
     "F.nll_loss(model(x.view(2, 3, 3)).log_softmax(1), labels.view(2, 3))",
     "soft targets": "train(lambda: F.cross_entropy(model(x), x.softmax(1)))",
     "attention": "train(lambda: F.cross_entropy(model(x).softmax(1) @ x[:3], labels))",
+    "gated scores": "train(lambda: F.cross_entropy(model(x).softmax(1) * model(x), labels))",
+    "dropout on scores": "train(lambda: F.cross_entropy(F.dropout(model(x)), labels))",
+    "a plain tensor that the optimizer has": net(
+        "self.scale = torch.ones(3, requires_grad=True)",
+        "x = self.scale * x",
+        "train(fit, optim.SGD([model.scale, *model.parameters()]))",
+    ),
     "one-hot scores": "table = nn.Parameter(torch.eye(3))\n"
     "train(lambda: F.cross_entropy(F.one_hot(labels).float() @ table, labels), Own([table]))",
     "focal loss": "s = model(x).log_softmax(1)\nF.nll_loss((1 - s.exp()) ** 2 * s, labels)",

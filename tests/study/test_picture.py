@@ -1,3 +1,4 @@
+import re
 import shutil
 import subprocess
 import sys
@@ -51,12 +52,21 @@ def test_names_stay_text(name):
     assert f"model.{name}" in texts(study.draw(getattr(model, name).sum()).pipe(format="svg"))
 
 
-def test_a_huge_graph_is_cut():
-    total = torch.ones(1, requires_grad=True)
-    for _ in range(5000):
-        total = total + 1
-    source = study.draw(total).source
-    assert "of 5,001" in source and source.count("->") == 120
+HUGE = {
+    "long": lambda w: sum(w * i for i in range(2500)),
+    "wide": lambda w: torch.stack([w * i for i in range(4999)]),
+    "bushy": lambda w: sum(torch.cat([w * i for i in range(50)]).sum() for _ in range(100)),
+}
+
+
+@needs_dot
+@pytest.mark.parametrize("shape", HUGE)
+def test_a_huge_graph_is_cut_to_a_page(shape):
+    svg = study.draw(HUGE[shape](torch.ones(1, requires_grad=True))).pipe(format="svg")
+    words = " ".join(texts(svg))
+    assert re.search(r"Cut: .* of 5,\d01", words) and "of its inputs not drawn" in words
+    *_, width, height = map(float, ElementTree.fromstring(svg).get("viewBox").split())
+    assert width < 1500 and height < 1200
 
 
 def test_without_the_program(tmp_path, loss, monkeypatch):

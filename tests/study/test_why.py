@@ -61,7 +61,7 @@ CUTS = [
     ("float()", lambda h: float(h)),
     ("detach()", lambda h: torch.from_numpy(h.detach().numpy())),
     ("argmax()", lambda h: h.argmax()),
-    ("a result that is not floating point", lambda h: (h > 0).float()),
+    ("an integer or boolean result", lambda h: (h > 0).float()),
 ]
 
 

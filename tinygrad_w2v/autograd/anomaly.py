@@ -33,7 +33,7 @@ class _Detector(Watcher):
         self.lines: Notes[Line] = Notes()  # where a node was made, or a version last changed
         self.origins: Notes[str | None] = Notes()  # of what is not finite in an array or a node
         self.grad_origins: Notes[str | None] = Notes()  # the same for a node's gradient
-        self.latest: tuple[Line, str | None] | None = None
+        self.latest: tuple[Line, str | None] | None = None  # the last result that was not finite
 
     def computed(self, op: Op, inputs: Sequence[Any], result: Any) -> None:
         self.lines[op] = line = user_line()
@@ -78,7 +78,8 @@ class _Detector(Watcher):
             self.grad_origins[source] = origin
 
     def failed(self, node: Node, error: RuntimeError) -> None:
-        message = f"{error}\n{node.name()} was made at {self.lines.get(node, _UNSEEN)}."
+        message = str(error).partition(" torch.autograd.set_detect_anomaly")[0]  # it is on already
+        message += f"\n{node.name()} was made at {self.lines.get(node, _UNSEEN)}."
         for version, count in () if node.freed else node.watched:
             if version.count != count:
                 message += f" What it saved was changed at {self.lines.get(version, _UNSEEN)}."

@@ -2,12 +2,10 @@
 
 import argparse
 import sys
-from contextlib import nullcontext
+from contextlib import ExitStack
 from typing import Any
 
-from tinygrad_w2v.study.mistakes import Findings, Mistake, check
-from tinygrad_w2v.study.script import run_script
-from tinygrad_w2v.study.tracing import FirstStep, Trace
+from tinygrad_w2v._script import redirect_torch, run_as_main
 
 _SUMMARY = "run a Python script whose `import torch` gets tinygrad_w2v"
 
@@ -33,23 +31,28 @@ def add_script_argument(parser: argparse.ArgumentParser) -> None:
 
 def _run(arguments: argparse.Namespace) -> None:
     script, *args = arguments.command
-    with (
-        FirstStep(_print_trace) if arguments.trace else nullcontext(),
-        check() if arguments.check else nullcontext(Findings()) as findings,
-    ):
-        status = run_script(script, args)
+    redirect_torch()
+    if not arguments.trace and not arguments.check:
+        sys.exit(run_as_main(script, args))  # at once: the script may have closed stdout
+
+    # Imported here, so that all other commands start without the study tools.
+    from tinygrad_w2v.study.mistakes import Findings, Mistake, check
+    from tinygrad_w2v.study.tracing import FirstStep
+
+    with ExitStack() as tools:
+        if arguments.trace:
+            tools.enter_context(FirstStep(_print_trace))
+        findings = tools.enter_context(check()) if arguments.check else Findings()
+        status = run_as_main(script, args)
     if status:  # the rest of the script might have trained them
-        findings.drop(Mistake.NEVER_UPDATED, Mistake.NO_GRADIENT)
+        findings.excuse_all(Mistake.NEVER_UPDATED, Mistake.NO_GRADIENT)
     if findings:
         print(findings, file=sys.__stderr__)
-    sys.exit(
-        status or (1 if findings else 0)
-    )  # at once: the script may have closed or replaced stdout
+    sys.exit(status or (1 if findings else 0))
 
 
-def _print_trace(trace: Trace) -> None:
+def _print_trace(trace: object) -> None:
     stream = sys.__stdout__
     if stream and not stream.closed:  # the formulas have signs that not every terminal has
-        print(
-            f"\n{trace}\n".encode(stream.encoding, "replace").decode(stream.encoding), file=stream
-        )
+        text = f"\n{trace}\n".encode(stream.encoding, "replace").decode(stream.encoding)
+        print(text, file=stream)

@@ -11,13 +11,13 @@ from ..engine.graph import Node
 from ..engine.sparse import Scattered, SparseRows
 
 
-def behind(root: Node) -> Iterator[Node]:
-    """`root` and all the nodes that it was computed from, nearest first."""
-    seen, queue = {root}, deque([root])
+def behind(*roots: Node) -> Iterator[Node]:
+    """`roots` and all the nodes that they were computed from, nearest first. Ours, or torch's."""
+    seen, queue = set(roots), deque(roots)
     while queue:
         node = queue.popleft()
         yield node
-        for source in node.sources:
+        for source, _ in node.next_functions:
             if source is not None and source not in seen:
                 seen.add(source)
                 queue.append(source)

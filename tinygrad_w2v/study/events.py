@@ -6,8 +6,8 @@ by wrapping the methods at the foot of this file, for only as long as an observe
 
 import functools
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable
+from contextlib import ExitStack
 from typing import Any, Self
 
 from .. import _creation
@@ -20,9 +20,9 @@ from ..optim import Optimizer
 
 
 class Observer(Watcher):
-    """A watcher that is told of more, inside a `with` block."""
+    """A watcher that is also told of these events, while its `with` block runs."""
 
-    def joined(self, leaf: Any) -> None:
+    def made_leaf(self, leaf: Any) -> None:
         """A tensor was made a leaf that requires a gradient."""
 
     def arriving(self, leaf: Any, grad: Any) -> None:
@@ -43,7 +43,7 @@ class Observer(Watcher):
     def copied_out(self, source: Any, result: Any) -> None:
         """`result`, a tensor or not, has the values of `source` and none of its history."""
 
-    def matched(self, input: Any, target: Any) -> None:
+    def broadcasting(self, input: Any, target: Any) -> None:
         """A loss is broadcasting its input and target to one shape."""
 
     def __enter__(self) -> Self:
@@ -56,7 +56,7 @@ class Observer(Watcher):
         if self in watchers:
             watchers.remove(self)
         if not _observers():
-            _wrapped.close()
+            _undo.close()
 
 
 class _Call(threading.local):
@@ -64,7 +64,7 @@ class _Call(threading.local):
 
 
 current = _Call()
-_wrapped = ExitStack()
+_undo = ExitStack()  # closing it puts back every method that was wrapped
 
 
 def _observers() -> list[Observer]:
@@ -78,9 +78,9 @@ def _tell(event: str, *details: Any) -> None:
 
 def _replace(owner: Any, name: str, new: Any) -> None:
     if name in vars(owner):
-        _wrapped.callback(setattr, owner, name, vars(owner)[name])
+        _undo.callback(setattr, owner, name, vars(owner)[name])
     else:
-        _wrapped.callback(delattr, owner, name)
+        _undo.callback(delattr, owner, name)
     setattr(owner, name, new)
 
 
@@ -110,8 +110,12 @@ def _wrap_attribute(name: str, read: Callable[..., None]) -> None:
 
 
 def _wrap_call(kind: type, method: str) -> None:
-    @contextmanager
-    def told(owner: Any) -> Iterator[None]:
+    function = getattr(kind, method)
+
+    @functools.wraps(function)
+    def call(owner: Any, *args: Any, **kwargs: Any) -> Any:
+        if current.method:  # `super().step()` is part of the call that is under way
+            return function(owner, *args, **kwargs)
         if isinstance(owner, Module):
             params = list(owner.parameters())
         else:
@@ -119,19 +123,11 @@ def _wrap_call(kind: type, method: str) -> None:
         _tell("calling", owner, method, params)
         current.method = method
         try:
-            yield
+            result = function(owner, *args, **kwargs)
         finally:
             current.method = ""
         _tell("called", owner, method, params)
-
-    function = getattr(kind, method)
-
-    @functools.wraps(function)
-    def call(owner: Any, *args: Any, **kwargs: Any) -> Any:
-        if current.method:  # `super().step()` is part of the call that is under way
-            return function(owner, *args, **kwargs)
-        with told(owner):
-            return function(owner, *args, **kwargs)
+        return result
 
     _replace(kind, method, call)
 
@@ -148,9 +144,9 @@ def _arriving(node: AccumulateGrad, grad: Any) -> None:
         _tell("arriving", node.variable, grad)
 
 
-def _required(_: None, tensor: Tensor, requires_grad: bool) -> None:
+def _flag_was_set(_: None, tensor: Tensor, requires_grad: bool) -> None:
     if requires_grad and tensor.is_leaf:
-        _tell("joined", tensor)
+        _tell("made_leaf", tensor)
 
 
 def _copied_out(result: Any, source: Any, *_: Any) -> None:
@@ -162,11 +158,11 @@ def _wrap_all() -> None:
     _replace(Optimizer, "__init_subclass__", classmethod(_wrap_optimizer))  # those yet to come
     _wrap_call(Module, "zero_grad")
     _wrap(AccumulateGrad, "backward", before=_arriving)
-    _wrap(losses, "_broadcast", before=lambda input, target: _tell("matched", input, target))
+    _wrap(losses, "_broadcast", before=lambda input, target: _tell("broadcasting", input, target))
     _wrap_attribute("grad", read=lambda _, tensor: _tell("read_grad", tensor))
     _wrap_attribute("data", read=_copied_out)
     flag: Any = Tensor.requires_grad
-    _replace(Tensor, "requires_grad", flag.setter(_around(flag.fset, after=_required)))
+    _replace(Tensor, "requires_grad", flag.setter(_around(flag.fset, after=_flag_was_set)))
     for name in "detach", "item", "tolist", "numpy", "__float__", "argmax", "argmin":
         _wrap(Tensor, name, after=_copied_out)
     _wrap(Tensor, "detach_", before=lambda tensor: _copied_out(tensor, tensor))

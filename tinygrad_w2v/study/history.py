@@ -44,7 +44,7 @@ def cuts_behind(tensor: Any) -> Cuts:
 
 class History(Observer):
     def __init__(self) -> None:
-        self._escaped: Cuts = {}  # since the last backward pass
+        self._escaped: Cuts = {}  # values that left as numbers or arrays since the last backward()
         self._roots: Sequence[Node] = ()
 
     def computed(self, op: Op, inputs: Sequence[Any], result: Any) -> None:
@@ -52,7 +52,7 @@ class History(Observer):
         for x in inputs:
             cuts |= cuts_behind(x)
             if x.requires_grad and not result.requires_grad:
-                how = "a result that is not floating point" if is_grad_enabled() else "no_grad()"
+                how = "an integer or boolean result" if is_grad_enabled() else "no_grad()"
                 cuts[Cut(how, line)] = x._current_node()
         lines[op], _cuts[result] = line, cuts
 

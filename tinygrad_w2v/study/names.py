@@ -1,55 +1,82 @@
 """What the user calls their tensors. A tensor has no name, so their variables are searched."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from types import FunctionType, ModuleType
 from typing import Any
 
+import tinygrad_w2v
+
 from .._caller import user_frames
 from .._notes import Notes
-from .._tensor import Tensor
-from ..nn import Module
 
 # A program's variables may hold a whole corpus, so the search stops at these limits.
-_MOST_FRAMES, _MOST_DEPTH, _MOST_ITEMS, _MOST_OBJECTS = 6, 4, 100, 5000
+_MOST_FRAMES, _MOST_DEPTH, _MOST_ITEMS, _MOST_OBJECTS = 6, 6, 100, 5000
+_NOT_SEARCHED = (str, int, float, type, ModuleType, FunctionType)
+
+Named = tuple[str, Any]
 
 
 def tensor_names() -> Notes[str]:
-    """The shortest way to write each tensor in reach, such as `model.layers.0.weight`."""
-    frames = list(islice(user_frames(), _MOST_FRAMES))
-    scopes = [frame.f_locals for frame in frames] + [frame.f_globals for frame in frames[:1]]
-    level = [item for scope in scopes for item in list(scope.items()) if item[0][:1] != "_"]
-    level = [(name, value) for name, value in level if name not in ("In", "Out")]  # a notebook's
-    level.sort(key=lambda item: item[0] == "self")  # `model.w` says more than `self.w`
     names: Notes[str] = Notes()
-    seen: set[int] = set()
-    for _ in range(_MOST_DEPTH):
-        found: list[Any] = []  # a module's name for a parameter beats a loop's `p`
-        for name, value in level:
-            if isinstance(value, Module) and hasattr(value, "training"):  # or it is half made
-                found += list(value.named_parameters(name))
-        found += [(name, value) for name, value in level if isinstance(value, Tensor)]
-        for name, tensor in reversed(found):
-            if id(tensor) not in seen:
-                names[tensor] = name
-        fresh = {id(value): (name, value) for name, value in reversed(level + found)}
-        unopened = [item for key, item in reversed(fresh.items()) if key not in seen]
-        seen.update(fresh)
-        level = list(islice((x for item in unopened for x in _contents(*item)), _MOST_OBJECTS))
+    for name, tensor in named_tensors(tinygrad_w2v):
+        names[tensor] = name
     return names
-
-
-def _contents(name: str, value: Any) -> Iterable[tuple[str, Any]]:
-    if isinstance(value, (list, tuple)):
-        return [(f"{name}[{i}]", item) for i, item in enumerate(islice(value, _MOST_ITEMS))]
-    if isinstance(value, dict):
-        items = islice(value.items(), _MOST_ITEMS)
-        return [(f"{name}[{key!r}]", item) for key, item in items if isinstance(key, (str, int))]
-    if isinstance(value, (Tensor, type, ModuleType, FunctionType)):
-        return ()
-    attributes = vars(value) if type(value).__dictoffset__ else {}
-    return [(f"{name}.{key}", item) for key, item in attributes.items() if str(key)[:1] != "_"]
 
 
 def unnamed(tensor: Any) -> str:
     return f"({type(tensor).__name__} of shape {tuple(tensor.shape)})"
+
+
+def named_tensors(torch: Any) -> Iterator[Named]:
+    """Each tensor in reach, under its shortest name, such as `model.layers.0.weight`.
+
+    `torch` is this library or the real one: a script gives the same names, in one order, on both.
+    """
+    seen: dict[int, Any] = {}
+    level = _variables()
+    for _ in range(_MOST_DEPTH):
+        parameters = [  # these go first: `model.weight` says more than a loop's `p`
+            parameter
+            for name, value in level
+            if isinstance(value, torch.nn.Module) and hasattr(value, "training")  # not half made
+            for parameter in value.named_parameters(name)
+        ]
+        deeper: list[Named] = []
+        for name, value in parameters + level:
+            if id(value) in seen or isinstance(value, _NOT_SEARCHED):
+                continue
+            seen[id(value)] = value
+            if torch.is_tensor(value):
+                yield name, value
+            elif len(deeper) < _MOST_OBJECTS:
+                deeper += _contents(torch, name, value)
+        level = deeper
+
+
+def _variables() -> list[Named]:
+    frames = list(islice(user_frames(), _MOST_FRAMES))
+    scopes = [frame.f_locals for frame in frames] + [frame.f_globals for frame in frames[:1]]
+    variables = [
+        (name, value)
+        for scope in scopes
+        for name, value in list(scope.items())
+        if not name.startswith("_") and name not in ("In", "Out")  # a notebook's past results
+    ]
+    return sorted(variables, key=lambda variable: variable[0] == "self")  # `model.w` over `self.w`
+
+
+def _contents(torch: Any, name: str, value: Any) -> Iterable[Named]:
+    if not isinstance(value, (list, tuple, dict)):
+        attributes = list(vars(value).items()) if type(value).__dictoffset__ else []
+        if isinstance(value, torch.nn.Module) and hasattr(value, "training"):
+            attributes = [*value.named_children(), *attributes]
+        return [(f"{name}.{key}", item) for key, item in attributes if str(key)[:1] != "_"]
+    first: Any = next(iter(value.values() if isinstance(value, dict) else value), None)
+    holds_weights = torch.is_tensor(first) and first.is_leaf and first.requires_grad
+    items = value.items() if isinstance(value, dict) else enumerate(value)
+    return [
+        (f"{name}[{key!r}]", item)
+        for key, item in islice(items, None if holds_weights else _MOST_ITEMS)
+        if isinstance(key, (str, int)) and not isinstance(item, _NOT_SEARCHED)
+    ]

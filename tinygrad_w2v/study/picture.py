@@ -1,19 +1,21 @@
 """The graph behind a loss, as a picture."""
 
 import os
-from itertools import islice
+from collections import Counter
 from typing import Any
 
 from .._files import FilePath
 from .._tensor import Tensor
 from .._tensor.core import AccumulateGrad
+from ..engine.graph import Node
 from .describe import behind, formula, operation, size
 from .history import grad_sizes, lines
 from .names import tensor_names
 
-MOST_NODES = 120
+_MOST_NODES = 80  # a larger graph is cut, to this many rows and this many nodes in a row:
+_CUT_ROWS, _CUT_WIDTH = 10, 4
 _MOST_NUMBERS = 4  # a gradient of up to this many is written out
-_LEAF, _OPERATION, _LOSS, _NOTICE = "#cfe5f7", "#f2f2f2", "#d5efd0", "#fff2c2"
+_LEAF, _OPERATION, _LOSS, _CUT = "#cfe5f7", "#f2f2f2", "#d5efd0", "#fff2c2"
 
 
 def draw(loss: Tensor, path: FilePath | None = None) -> Any:
@@ -33,7 +35,8 @@ def draw(loss: Tensor, path: FilePath | None = None) -> Any:
 
     tensors = {x._current_node(): (name, x) for x, name in tensor_names().items()}
     nodes = list(behind(root))
-    numbers = {node: str(number) for number, node in enumerate(islice(nodes, MOST_NODES))}
+    drawn = nodes if len(nodes) <= _MOST_NODES else _nearest(root)
+    numbers = {node: str(number) for number, node in enumerate(drawn)}
     picture = Picture(
         graph_attr=dict(ranksep="0.3", fontname="Helvetica"),
         node_attr=dict(shape="box", style="filled,rounded", fontname="Helvetica", fontsize="11"),
@@ -54,20 +57,30 @@ def draw(loss: Tensor, path: FilePath | None = None) -> Any:
             text.append(_gradient(tensor._grad))
         elif colour != _LEAF and grad_sizes.get(node) is not None:
             text.append(f"grad size {grad_sizes.get(node):.4g}")
+        sources = Counter(filter(None, node.sources))
+        if cut := len(sources.keys() - numbers.keys()):
+            colour = _CUT
+            text.append(f"{cut:,} of its inputs not drawn")
         picture.node(number, label(*text), fillcolor=colour, tooltip=label(formula(node)))
-        for source in node.sources:
-            if source in numbers:
-                pull = "1" if isinstance(source, AccumulateGrad) else "100"  # keeps chains straight
+        for source in filter(numbers.__contains__, sources):
+            pull = "1" if isinstance(source, AccumulateGrad) else "100"  # keeps chains straight
+            for _ in range(min(sources[source], 2)):  # x * x has two arrows
                 picture.edge(numbers[source], number, weight=pull)
-        if any(source and source not in numbers for source in node.sources):
-            picture.edge("cut", number, style="dashed")
-    if len(nodes) > MOST_NODES:
-        notice = f"Cut: only the {MOST_NODES} nodes nearest the loss are drawn, of {len(nodes):,}"
-        picture.node("cut", notice, fillcolor=_NOTICE)
-        picture.attr(label=notice)
+    if len(drawn) < len(nodes):
+        notice = f"Cut: only {len(drawn)} nodes near the loss are drawn, of {len(nodes):,}"
+        picture.attr(label=notice, labelloc="top")
     if path is not None:
         picture.write(os.fspath(path))
     return picture
+
+
+def _nearest(root: Node) -> list[Node]:
+    drawn, row = [root], [root]
+    for _ in range(_CUT_ROWS - 1):
+        sources = dict.fromkeys(source for node in row for source in node.sources)
+        row = [source for source in sources if source and source not in drawn][:_CUT_WIDTH]
+        drawn += row
+    return drawn
 
 
 def _gradient(grad: Any) -> str:

@@ -32,11 +32,11 @@ def why_no_grad(tensor: Tensor, loss: Tensor | None = None) -> str:
         )
     root = None if loss is None else loss._current_node()
     graph = list(behind(root)) if root else []
-    if loss is not None and node not in graph and tensor._grad is None:
-        return f"{name} is not connected to the loss: {_how_cut(node, loss)}"
+    if loss is not None and node not in graph:
+        if tensor._grad is None:
+            return f"{name} is not connected to the loss: {_how_cut(node, loss)}"
+        return f"{name}.grad is not None, but is not from this loss: {_how_cut(node, loss)}"
     if tensor._grad is not None:
-        if loss is not None and node not in graph:
-            return f"{name}.grad is not None, but is not from this loss: {_how_cut(node, loss)}"
         if not tensor._grad.to_dense().any():
             return (
                 f"{name}.grad is not None but all zeros: it was zeroed, as by "
@@ -74,8 +74,8 @@ def _how_cut(node: Any, loss: Tensor) -> str:
         cut = max(reversed(cuts), key=lambda cut: cut.certain)
         return (
             f"the graph was {'' if cut.certain else 'probably '}cut by {cut.how} at {cut.line}. "
-            "Compute the loss from the tensor itself there, with torch's differentiable operations"
-            f"{', outside no_grad()' if cut.how == 'no_grad()' else ''}."
+            "Gradients cannot flow back through that: leave it out, or use a differentiable "
+            "operation in its place."
         )
     if lines.get(loss._current_node()):
         return (

@@ -5,27 +5,27 @@ rounding cannot grow, however long or chaotic the run. Gradients are taken over 
 turn one that is mere rounding into a full-sized step.
 """
 
-import weakref
 from typing import Any
 
 import numpy as np
 
+from ..._notes import Notes
 from ...engine.arrays import Array
 from ...engine.sparse import SparseRows
 from .launch import Verdict
-from .observer import Event, Value
+from .recorder import Event, Value
 from .rounding import Rounding
 
-_TRIAL = 10  # steps, in half of which a difference at a kink is no longer put down to chance
+_FIRST_STEPS = 10  # if half of these differ at a kink, that is a fault and not chance
 
 
 class Judge:
     def __init__(self) -> None:
         self.step = 0  # a step is a backward pass and the updates that follow it
         self.rounding = Rounding()
-        self.weights: dict[int, Array] = {}  # by the tensor's id: its values at the last check
+        self.weights: Notes[Array] = Notes()  # each leaf's values at the last check
         self.worst = 0.0, ""
-        self.kinks, self.first_kink, self.last_kink_step = 0, "", 0
+        self.kinks: dict[int, str] = {}  # for each step that differed at a kink: how
         self.unnamed = False
 
     @np.errstate(all="ignore")
@@ -34,8 +34,9 @@ class Judge:
         verdict = self._check_course(ours, theirs) or self._check_values(ours, theirs)
         if ours.kind == "end":
             verdict = verdict or self._summary()
-        if (verdict or self.step == _TRIAL) and 0 < self.step <= min(2 * self.kinks, _TRIAL):
-            return Verdict(1, self.first_kink)
+        mostly_kinks = 0 < self.step <= min(2 * len(self.kinks), _FIRST_STEPS)
+        if mostly_kinks and (verdict or self.step == _FIRST_STEPS):
+            return Verdict(1, self.kinks[min(self.kinks)])
         return verdict
 
     def _check_course(self, ours: Event, theirs: Event) -> Verdict | None:
@@ -64,32 +65,37 @@ class Judge:
             heading = f"Step {self.step} differs in the parameters of the {_place(ours)}."
             return Verdict(1, _side_by_side(heading, *lists))
         for value, (_, _, expected) in zip(ours.values, theirs.values):
-            step, what = self._describe(value, is_pass)
-            heading = f"Step {step} differs in {what}, seen at the {_place(ours)}."
-            actual = None if value.tensor is None else value.tensor._array
-            if _form(actual) != _form(expected):
-                return Verdict(1, _side_by_side(heading, _form(actual), _form(expected)))
-            if actual is None:
-                continue
-            actual, wanted = _dense(actual), _dense(expected)
-            gaps = _gaps(actual, wanted)
-            gap, before = gaps.max(initial=0), self.weights.get(id(value.tensor))
-            if before is not None and before.shape != wanted.shape:
-                before = None
-            if gap <= self.rounding.allowance(value.kind, wanted, before):
-                if gap > self.worst[0]:
-                    self.worst = gap, f"in {what} at step {step}"
-            else:
-                at = np.unravel_index(gaps.argmax(), gaps.shape)
-                place = f" at {list(map(int, at))}" if at else ""
-                message = _side_by_side(heading, f"{actual[at]!s}{place}", f"{wanted[at]!s}")
-                if value.kind != "gradient" or not self.rounding.near_kink:
-                    return Verdict(1, message)
-                self.kinks += self.last_kink_step != step
-                self.first_kink, self.last_kink_step = self.first_kink or message, step
-            self._take_over(value, expected)
+            if verdict := self._check_value(value, expected, ours):
+                return verdict
         if is_pass:
             self.rounding.next_pass()
+        return None
+
+    def _check_value(self, value: Value, expected: Any, event: Event) -> Verdict | None:
+        step, what = self._describe(value, event.kind == "backward pass")
+        heading = f"Step {step} differs in {what}, seen at the {_place(event)}."
+        actual = None if value.tensor is None else value.tensor._array
+        if _form(actual) != _form(expected):
+            return Verdict(1, _side_by_side(heading, _form(actual), _form(expected)))
+        if actual is None:
+            return None
+        ours, theirs, before = _dense(actual), _dense(expected), self.weights.get(value.tensor)
+        gaps = _gaps(ours, theirs)
+        gap = gaps.max(initial=0)
+        if gap > self.rounding.allowance(value.kind, theirs, before):
+            at = np.unravel_index(gaps.argmax(), gaps.shape)
+            place = f" at {list(map(int, at))}" if at else ""
+            message = _side_by_side(heading, f"{ours[at]!s}{place}", f"{theirs[at]!s}")
+            if value.kind != "gradient" or not self.rounding.near_kink:
+                return Verdict(1, message)
+            self.kinks.setdefault(step, message)
+        elif gap > self.worst[0]:
+            self.worst = gap, f"in {what} at step {step}"
+        if value.kind == "weights":
+            self.weights[value.tensor] = expected
+            if before is None and gap == 0:
+                self.rounding.started_alike(value.tensor)
+        _overwrite(value.tensor, expected)
         return None
 
     def _describe(self, value: Value, is_pass: bool) -> tuple[int, str]:
@@ -97,20 +103,9 @@ class Judge:
             return self.step, "the loss"
         if value.kind == "gradient":
             return self.step, f"the gradient of {value.name}"
-        if id(value.tensor) not in self.weights:
+        if self.weights.get(value.tensor) is None:
             return self.step, f"the starting value of {value.name}"
         return self.step - is_pass, f"the updated {value.name}"
-
-    def _take_over(self, value: Value, expected: Any) -> None:
-        tensor = value.tensor
-        if isinstance(expected, SparseRows):
-            tensor._array = expected
-        elif tensor._array.flags.writeable:
-            tensor._array[...] = expected
-        if value.kind == "weights":
-            if id(tensor) not in self.weights:
-                weakref.finalize(tensor, self.weights.pop, id(tensor))
-            self.weights[id(tensor)] = expected
 
     def _summary(self) -> Verdict:
         if not self.step:
@@ -121,12 +116,21 @@ class Judge:
         lines += [f"The largest difference is {gap:.2g}{where and ', '}{where}."]
         if self.kinks:
             lines += [
-                f"In {_steps(self.kinks)}, rounding put a value on the other side of a kink, such "
-                "as relu's at 0. Those gradients were set aside."
+                f"In {_steps(len(self.kinks))}, rounding put a value on the other side of a kink, "
+                "such as relu's at 0. Those gradients were set aside."
             ]
+        if line := self.rounding.loosened_at:
+            lines += [f"float64 was allowed float32's rounding, which comes in at {line.place}."]
         if self.unnamed:
             lines += ["Leaves that no variable of the script leads to were not compared."]
         return Verdict(0, "\n".join(lines))
+
+
+def _overwrite(tensor: Any, values: Any) -> None:
+    if isinstance(values, SparseRows):
+        tensor._array = values
+    elif tensor._array.flags.writeable:
+        tensor._array[...] = values
 
 
 def _gaps(ours: Array, theirs: Array) -> Array:

@@ -36,9 +36,10 @@ def compare_script(path: str, args: Sequence[str] = ()) -> Verdict:
         theirs, ours = Path(scratch, "torch"), Path(scratch, "tinygrad_w2v")
         receiving, sending = os.pipe()
         errors = stack.enter_context(open(Path(scratch, "errors"), "w+", errors="replace"))
+        command = [os.path.abspath(path), path, *args]
         runs = [
-            _start(stack, theirs, sending, [path, *args], stdout=2),
-            _start(stack, ours, receiving, [path, *args], stdout=subprocess.DEVNULL, stderr=errors),
+            _start(stack, theirs, sending, command, stdout=2),
+            _start(stack, ours, receiving, command, stdout=subprocess.DEVNULL, stderr=errors),
         ]
         inputs = [run.stdin for run in runs]
         threading.Thread(target=_share_input, args=[inputs], daemon=True).start()

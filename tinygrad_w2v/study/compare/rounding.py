@@ -6,18 +6,21 @@ from typing import Any
 
 import numpy as np
 
+from ..._caller import Line, user_line
+from ..._tensor import Tensor
 from ...engine.arrays import Array
 from ...engine.grad_mode import mode
 from ...engine.graph import Grads, Node, Op
-from ...engine.watch import Watcher
+from ...nn import Parameter
 from ...ops.arithmetic import Maximum, Stepwise, Sub
 from ...ops.losses import MseLoss
 from ...ops.reductions import Sum
 from ...ops.unary import Abs, Clamp, Relu
+from ..events import Observer
 
-# float32's, for float64 too: its data may have come through float32, from `randn` for one.
-EPSILON = 2.0**-23
+EPSILON = 2.0**-23  # float32's
 _SHARE = 5e-4  # of a tensor's largest value: a long sum, or exp of a large logit, comes near this
+_FLOAT64 = 1e-5  # what part of float32's allowance it gets
 
 
 def largest(array: Array) -> float:
@@ -27,23 +30,41 @@ def largest(array: Array) -> float:
     return float(top if np.isfinite(top) else size.max(initial=0, where=np.isfinite(size)))
 
 
-class Rounding(Watcher):
-    """Watches our run for what makes rounding matter: large terms, and values next to a kink."""
+class Rounding(Observer):
+    """Watches our run for what makes rounding matter: float32, large terms, and kinks."""
 
     def __init__(self) -> None:
         self.peaks: defaultdict[Any, float] = defaultdict(float)
+        # float32's rounding stays in a value that becomes float64, so its uses are noted: by the
+        # id of the Parameter, for `model.double()`, and under None for all others.
+        self.float32_uses: dict[int | None, Line] = {}
+        self.loosened_at: Line | None = None  # such a use, if a float64 value was judged by it
         self.next_pass()
 
     def next_pass(self) -> None:
         self.share, self.near_kink = _SHARE, False
 
+    def started_alike(self, leaf: Any) -> None:
+        self.float32_uses.pop(id(leaf), None)
+
     def allowance(self, kind: str, theirs: Array, before: Array | None) -> float:
+        """How far our value may be from `theirs`. A weight's was `before` at the last check."""
+        allowance = self._float32_allowance(kind, theirs, before)
+        if theirs.dtype != np.float64:
+            return allowance
+        if not self.float32_uses:
+            return allowance * _FLOAT64
+        if kind != "weights":
+            self.loosened_at = next(iter(self.float32_uses.values()))
+        return allowance
+
+    def _float32_allowance(self, kind: str, theirs: Array, before: Array | None) -> float:
         """A result can be far smaller than its terms, as when training has converged, and yet
         carry their rounding. The largest result of its kind so far stands in for the terms."""
         size = largest(theirs)
         if kind != "weights":
             return self.share * size + EPSILON * (32 * self._peak(kind, size) + 1)
-        if before is None:
+        if before is None or before.shape != theirs.shape:
             return _SHARE * size
         update = largest(theirs - before)  # a wrong update is small beside the weights it moves
         return _SHARE * update + EPSILON * (32 * self._peak(kind, update) + 8 * size)
@@ -52,12 +73,23 @@ class Rounding(Watcher):
         self.peaks[kind] = max(self.peaks[kind], size)
         return self.peaks[kind]
 
+    def _note_float32(self, tensor: Any) -> None:
+        key = id(tensor) if isinstance(tensor, Parameter) else None
+        if tensor._array.dtype == np.float32 and tensor.numel() and key not in self.float32_uses:
+            self.float32_uses[key] = user_line()
+
+    def copied_out(self, source: Any, result: Any) -> None:
+        if isinstance(source, Tensor) and not isinstance(result, Tensor):  # as by item() or numpy()
+            self._note_float32(source)
+
     def visited(self, node: Node, grad: Any, parts: Grads) -> None:
         if isinstance(grad, np.ndarray) and grad.size > 1:
             self._peak("gradient", largest(grad))
 
     @np.errstate(all="ignore")
     def computed(self, op: Op, inputs: Sequence[Any], result: Any) -> None:
+        for tensor in inputs:
+            self._note_float32(tensor)
         x = inputs[0]._array
         if not (mode.recording and any(tensor.requires_grad for tensor in inputs)):
             return

@@ -18,27 +18,28 @@ import numpy as np
 import tinygrad_w2v
 
 from ... import word2vec
+from ..._script import redirect_torch, run_as_main
 from ...engine.sparse import SparseRows
-from ...engine.watch import watchers
-from ..script import redirect_torch, run_as_main
 from .files import keep_checkpoints_apart
 from .judge import Judge
-from .observer import Event, Observer
+from .recorder import Event, Recorder
 
 
-def main(home: str, pipe: str, script: str, *args: str) -> None:
-    """Run `script` on the library that the folder `home` is named after."""
+def main(home: str, pipe: str, original: str, script: str, *args: str) -> None:
+    """Run `script` on the library that the folder `home` is named after.
+
+    The working folder is a copy, so tracebacks are given the path of the `original` script.
+    """
     on_torch = Path(home).name == "torch"
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C is no failure of the script's
     os.set_inheritable(int(pipe), False)
-    torch, report = _lead(int(pipe)) if on_torch else _follow(int(pipe), Path(home))
+    torch, report = _on_torch(int(pipe)) if on_torch else _on_ours(int(pipe), Path(home))
     keep_checkpoints_apart(torch, Path(home))
     _seed_everything(torch)
-    observer = Observer(torch, report)
-    observer.finish(run_as_main(script, args))
+    Recorder(torch, report).finish(run_as_main(script, args, shown_as=original))
 
 
-def _lead(pipe: int) -> tuple[Any, Callable[[Event], None]]:
+def _on_torch(pipe: int) -> tuple[Any, Callable[[Event], None]]:
     """Be the run on torch, and send each event to the other."""
     import torch
 
@@ -70,11 +71,11 @@ def _lead(pipe: int) -> tuple[Any, Callable[[Event], None]]:
     return torch, send
 
 
-def _follow(pipe: int, home: Path) -> tuple[Any, Callable[[Event], None]]:
+def _on_ours(pipe: int, home: Path) -> tuple[Any, Callable[[Event], None]]:
     """Be the run on tinygrad_w2v, and have each event judged against the other's."""
     redirect_torch()
     channel, judge = os.fdopen(pipe, "rb"), Judge()
-    watchers.append(judge.rounding)
+    judge.rounding.__enter__()  # for the rest of the process
 
     def check(ours: Event) -> None:
         try:

@@ -7,6 +7,7 @@ from .findings import Findings, Mistake
 from .kept_graphs import KeptGraphs
 from .loss_inputs import LossInputs
 from .lost_leaves import LostLeaves
+from .untrained import Untrained
 from .updates import Updates
 
 
@@ -16,9 +17,10 @@ def check() -> Iterator[Findings]:
     findings = Findings()
     with (
         LostLeaves(findings) as lost,
-        Updates(findings, lost.left_behind) as updates,
+        Updates(findings) as updates,
+        Untrained(findings, updates, lost.left_behind) as untrained,
         KeptGraphs(findings, updates),
         LossInputs(findings),
     ):
         yield findings
-        updates.judge_all()
+        untrained.judge_the_rest()

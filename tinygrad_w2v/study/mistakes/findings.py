@@ -7,7 +7,7 @@ from ..._caller import Line
 
 
 class Mistake(Enum):
-    """What is wrong, and the fix."""
+    """What is wrong, why it matters, and the fix."""
 
     FORGOT_ZERO_GRAD = (
         "zero_grad() is forgotten between steps",
@@ -21,10 +21,11 @@ class Mistake(Enum):
     )
     NEVER_UPDATED = (
         "a parameter gets gradients but is never updated",
-        "No step() or update changes it. A layer in a plain list or dict, or made in forward(), "
-        "is not among model.parameters().",
-        "Make layers in __init__, keep lists of them in an nn.ModuleList, give the optimizer all "
-        "the parameters, and call step(). If it is meant to stay fixed, set requires_grad=False.",
+        "No step() or update changes it. A plain tensor, a layer in a plain list or dict, and a "
+        "layer made in forward() are not among model.parameters().",
+        "Make layers in __init__, keep lists of them in an nn.ModuleList, wrap tensors in "
+        "nn.Parameter, give the optimizer all the parameters, and call step(). If it is meant to "
+        "stay fixed, set requires_grad=False.",
     )
     NO_GRADIENT = (
         "a parameter never gets a gradient",
@@ -64,12 +65,12 @@ class Mistake(Enum):
 class Findings:
     """What a check found: one entry for each kind of mistake, however often it was made.
 
-    Much that looks wrong is put right later in a run, so a line can be acquitted for good.
+    Much that looks wrong is put right later in a run, so a line can be excused for good.
     """
 
     def __init__(self) -> None:
         self._suspects: dict[tuple[Mistake, Line], tuple[Line, dict[str, None]]] = {}
-        self._acquitted: set[tuple[Mistake, Line]] = set()
+        self._excused: set[tuple[Mistake, Line]] = set()
 
     def add(self, mistake: Mistake, line: Line, detail: str = "", show: Line | None = None) -> None:
         """Suspect `line`. The report points at `show` instead, if the fix belongs there."""
@@ -77,17 +78,17 @@ class Findings:
         if detail and len(details) < 6:
             details[detail] = None
 
-    def acquit(self, mistake: Mistake, line: Line) -> None:
-        self._acquitted.add((mistake, line))
+    def excuse(self, mistake: Mistake, line: Line) -> None:
+        self._excused.add((mistake, line))
 
-    def drop(self, *mistakes: Mistake) -> None:
-        self._acquitted.update(key for key in self._suspects if key[0] in mistakes)
+    def excuse_all(self, *mistakes: Mistake) -> None:
+        self._excused.update(key for key in self._suspects if key[0] in mistakes)
 
     @property
     def mistakes(self) -> dict[Mistake, dict[Line, list[str]]]:
         found: dict[Mistake, dict[Line, list[str]]] = {}
         for key, (line, details) in self._suspects.items():
-            if key not in self._acquitted:
+            if key not in self._excused:
                 found.setdefault(key[0], {}).setdefault(line, []).extend(details)
         return found
 

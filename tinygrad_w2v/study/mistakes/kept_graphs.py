@@ -16,10 +16,10 @@ from .updates import Updates
 
 @dataclass
 class _Terms:
-    """The single numbers that went into one: for each place in the program, in which step."""
+    """The scalars, such as losses, that a value was computed from."""
 
-    steps: dict[Any, int]
-    spent: bool = False  # whether a backward pass has been through one of them
+    steps: dict[Any, int]  # for each call stack that made one: how many updates had come before
+    backward_ran: bool = False  # through one of them
     summed_at: Line | None = None
 
 
@@ -34,23 +34,22 @@ class KeptGraphs(Observer):
         if not result.requires_grad or (result.numel() > 1 and not isinstance(op, (Stack, Cat))):
             return
         parts = list(filter(None, map(self.terms.get, op.sources)))
-        terms = _Terms({}, spent=any(part.spent for part in parts))
+        terms = _Terms({}, backward_ran=any(part.backward_ran for part in parts))
         if not parts and result.numel() == 1:
             place = tuple((frame.f_code, frame.f_lineno) for frame in user_frames())
             terms.steps[place] = self.updates.count
-        adds = isinstance(op, Add) or (isinstance(op, (Stack, Cat)) and terms.spent)
+        adds = isinstance(op, Add) or (isinstance(op, (Stack, Cat)) and terms.backward_ran)
         for part in parts:
-            across = any(terms.steps.get(place, step) != step for place, step in part.steps.items())
-            if across and adds:
+            if adds and any(terms.steps.get(at, step) != step for at, step in part.steps.items()):
                 line = user_line()
                 self.findings.add(Mistake.KEPT_GRAPHS, line)
-                terms.summed_at = None if terms.spent else line
+                terms.summed_at = None if terms.backward_ran else line
             terms.steps |= part.steps
         if terms.steps:
             self.terms[op] = terms
 
     def visited(self, node: Node, grad: Any, parts: Grads) -> None:
         if terms := self.terms.get(node):
-            terms.spent = True
+            terms.backward_ran = True
             if terms.summed_at:  # the graphs were kept for this backward pass
-                self.findings.acquit(Mistake.KEPT_GRAPHS, terms.summed_at)
+                self.findings.excuse(Mistake.KEPT_GRAPHS, terms.summed_at)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..._caller import Line, user_line
+from ..._caller import Line, called_function, user_line
 from ..._notes import Notes
 from ...engine.arrays import Array, quiet
 from ...engine.graph import Op
@@ -32,15 +32,12 @@ class LossInputs(Observer):
 
     def computed(self, op: Op, inputs: Sequence[Any], result: Any) -> None:
         maker = self.makers.get(inputs[0]) if inputs else None
-        if isinstance(op, _ONLY_MOVE_VALUES):
+        self.makers[result] = self._maker(op, inputs, result, maker)
+        # `a[:, None] - b` asks for all pairs. `y.view(-1, 1)` is only meant to fit a prediction.
+        if isinstance(op, _ONLY_MOVE_VALUES) and (
+            result.requires_grad or called_function() not in ("view", "reshape")
+        ):
             self.reshaped[result] = user_line()
-            if isinstance(op, Index):  # some of the rows, but not some of the classes
-                same = result.shape[-1:] == inputs[0].shape[-1:]
-            else:
-                same = all(self.makers.get(x) is maker for x in inputs)
-            self.makers[result] = maker if same else None
-        else:
-            self.makers[result] = type(op)
 
         if isinstance(op, (CrossEntropy, ClassCrossEntropy)):
             by_hand = maker in (Div, Exp) and inputs[0].requires_grad
@@ -52,7 +49,18 @@ class LossInputs(Observer):
         else:
             self._follow_broadcast(op, inputs, result)
 
-    def matched(self, input: Any, target: Any) -> None:
+    def _maker(self, op: Op, inputs: Sequence[Any], result: Any, first: Any) -> type | None:
+        """The operation that gave `result` its meaning. `first` did so for the first input."""
+        if isinstance(op, Index):  # some of the rows keep it, but not some of the classes
+            return first if result.shape[-1:] == inputs[0].shape[-1:] else None
+        if isinstance(op, _ONLY_MOVE_VALUES):
+            return first if all(self.makers.get(x) is first for x in inputs) else None
+        scaled = isinstance(op, (Mul, Div)) and result.requires_grad and not inputs[1].requires_grad
+        if first is Softmax and scaled:  # by dropout's mask, or by a constant
+            return Softmax
+        return type(op)
+
+    def broadcasting(self, input: Any, target: Any) -> None:
         if shapes := _column_and_vector(input, target):
             self.findings.add(Mistake.BROADCAST_LOSS, user_line(), shapes)
 
@@ -65,10 +73,9 @@ class LossInputs(Observer):
             self.crossed[result] = crossed
         elif isinstance(op, (Add, Sub, Mul, Div)) and (shapes := _column_and_vector(*inputs)):
             line = user_line()
-            predictions = [x for x in inputs if x.requires_grad]
-            # `a[:, None] - b` asks for all pairs, and a leaf is a weight, not a prediction.
-            meant = any(x.ndim == 2 and self.reshaped.get(x) == line for x in inputs)
-            if len(predictions) == 1 and not predictions[0].is_leaf and not meant:
+            trained = [x for x in inputs if x.requires_grad]  # a leaf is a weight, no prediction
+            all_pairs = any(x.ndim == 2 and self.reshaped.get(x) == line for x in inputs)
+            if len(trained) == 1 and not trained[0].is_leaf and not all_pairs:
                 self.crossed[result] = line, shapes
 
 

@@ -15,15 +15,15 @@ _REBINDS = re.compile(r"(?:^|[:;]\s*)([\w.\[\]'\"]+)\s*=(?!=).*(?<![\w.])\1(?!\w
 
 
 class LostLeaves(Observer):
-    """The line is suspected at once, and acquitted if its result is written back or made a leaf."""
+    """The line is suspected at once, and excused if its result is written back or made a leaf."""
 
     def __init__(self, findings: Findings) -> None:
         self.findings = findings
         self.has_grad: Notes[bool] = Notes()  # the arrays of tensors whose .grad was read
         self.from_grad: Notes[bool] = Notes()  # arrays computed from a .grad
-        self.results: Notes[Line] = Notes()  # tensors that are w ± something of the kind
+        self.results: Notes[Line] = Notes()  # tensors computed as w ± something from a .grad
         self.left_behind: Notes[Line] = Notes()  # the arrays of leaves that lost their name
-        self.shapes: dict[Line, tuple[int, ...]] = {}
+        self.shapes: dict[Line, tuple[int, ...]] = {}  # of each suspected line's result
 
     def read_grad(self, tensor: Any) -> None:
         line = self.results.get(tensor)
@@ -44,15 +44,15 @@ class LostLeaves(Observer):
                 self.left_behind[old] = line
                 self.findings.add(Mistake.LOST_LEAF, line)
 
-    def joined(self, leaf: Any) -> None:
+    def made_leaf(self, leaf: Any) -> None:
         for line, shape in self.shapes.items():
             if shape == leaf.shape:
-                self.findings.acquit(Mistake.LOST_LEAF, line)
+                self.findings.excuse(Mistake.LOST_LEAF, line)
 
     def wrote(self, tensor: Any) -> None:
         if line := self.left_behind.get(memory_of(tensor)):
-            self.findings.acquit(Mistake.LOST_LEAF, line)
+            self.findings.excuse(Mistake.LOST_LEAF, line)
 
     def assigned(self, tensor: Any, name: str) -> None:
         if name == "data":
-            self.joined(tensor)
+            self.made_leaf(tensor)

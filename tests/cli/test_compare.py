@@ -1,5 +1,6 @@
 """`tinygrad-w2v compare`: planted faults are found where they are, and rounding is not one."""
 
+import multiprocessing
 import os
 import re
 import subprocess
@@ -37,6 +38,10 @@ def main():
         weights["w"].grad = None
 main()
 """
+IN_FLOAT64 = "torch.set_default_dtype(torch.float64)"
+DOUBLED = TRAINING.replace("ReLU())", "ReLU()).double()").replace(
+    "randn(16, 4)", "randn(16, 4, dtype=torch.float64)"
+)
 SPARSE = """
 table = nn.Embedding(50, 4, sparse=True)
 optimizer = optim.SparseAdam(table.parameters(), lr=0.1)
@@ -47,14 +52,46 @@ for step in range(1, 21):
 """
 
 
+ONE_RUN = """
+import os
+from tinygrad_w2v.study.compare.side import main
+os.chdir(home.parent)
+main(str(home), str(os.dup(pipe.fileno())), "main.py", "main.py")
+"""
+
+
+@pytest.fixture
+def judge(tmp_path):
+    """The two runs and their verdict, without the command: torch is imported once for them all."""
+    processes = multiprocessing.get_context("forkserver")
+    processes.set_forkserver_preload(["torch", "torch._dynamo"])
+
+    def judge(script, fault=""):
+        """`fault` runs first, and on our side only."""
+        planted = f"if OURS: exec({dedent(fault)!r})\n" if fault else ""
+        (tmp_path / "main.py").write_text(HEADER + planted + dedent(script))
+        runs = []
+        for name, pipe in zip(["tinygrad_w2v", "torch"], processes.Pipe(duplex=False)):
+            (tmp_path / name).mkdir()
+            variables = {"home": tmp_path / name, "pipe": pipe}
+            runs.append(processes.Process(target=exec, args=[ONE_RUN, variables], daemon=True))
+            runs[-1].start()
+            pipe.close()
+        runs[0].join(300)
+        for run in runs:
+            run.kill()
+        status, _, verdict = (tmp_path / "tinygrad_w2v/verdict").read_text("utf-8").partition(" ")
+        return int(status), verdict + "\n"
+
+    return judge
+
+
 @pytest.fixture
 def compare(tmp_path):
-    def compare(script, *args, fault="", stdin="", header=HEADER):
-        """`fault` runs first, and on our side only."""
+    def compare(script, *args, stdin="", header=HEADER):
         folder = tmp_path / "work"
         folder.mkdir(exist_ok=True)
-        planted = f"if OURS: exec({dedent(fault)!r})\n" if fault else ""
-        (folder / "main.py").write_text(header + planted + dedent(script))
+        (folder / "main.py").write_text(header + dedent(script))
         done = subprocess.run(
             [sys.executable, "-m", "tinygrad_w2v", "compare", "main.py", *args],
             cwd=folder,
@@ -69,24 +106,46 @@ def compare(tmp_path):
     return compare
 
 
-def derivative_off_by_a_percent(op, when="True"):
+def wrong_derivative(op, when="True", factor=1.01):
     return f"""
         from tinygrad_w2v.ops.unary import {op} as op
         right = op.derivative
-        op.derivative = lambda *args: right(*args) * (1.01 if {when} else 1)
+        op.derivative = lambda *args: right(*args) * ({factor} if {when} else 1)
     """
 
 
 FAULTS = {
     "a derivative, at one step": (
         TRAINING,
-        derivative_off_by_a_percent("Tanh", "step == 4"),
+        wrong_derivative("Tanh", "step == 4"),
         "Step 4 differs in the gradient of model.0.weight, seen at the backward pass in main.py:13",
     ),
     "an update that needs the optimizer's memory": (
         TRAINING + "    optimizer.param_groups[0]['dampening'] = 0.01 * OURS",
         "",
         "Step 2 differs in the updated model.0.weight, seen at the optimizer step in main.py:13",
+    ),
+    "a millionth, in float64": (
+        IN_FLOAT64 + TRAINING,
+        wrong_derivative("Tanh", "step == 2", 1.000001),
+        "Step 2 differs in the gradient of model.0.weight",
+    ),
+    "a millionth, after double()": (
+        DOUBLED,
+        wrong_derivative("Tanh", factor=1.000001),
+        "Step 1 differs in the gradient of model.0.weight",
+    ),
+    "one of many leaves": (
+        "vectors = {str(i): torch.ones(1, requires_grad=True) for i in range(300)}\n"
+        "vectors['299'].sin().backward()",
+        wrong_derivative("Sin"),
+        "Step 1 differs in the gradient of vectors['299']",
+    ),
+    "a layer in a list in a layer": (
+        "net = nn.Sequential(nn.Identity())\nnet[0].layers = [nn.Linear(2, 1)]\n"
+        "net[0].layers[0](torch.ones(2)).sin().backward()",
+        wrong_derivative("Sin"),
+        "Step 1 differs in the gradient of net.0.layers[0].weight",
     ),
     "a starting value": (
         TRAINING,
@@ -103,12 +162,12 @@ FAULTS = {
     "the last update": ("WRONG = 4" + BY_HAND, "", "Step 4 differs in the updated weights['w']"),
     "a sparse gradient": (
         SPARSE,
-        derivative_off_by_a_percent("Sin", "step == 3"),
+        wrong_derivative("Sin", "step == 3"),
         "Step 3 differs in the gradient of table.weight",
     ),
     "a gradient on request": (
         "w = torch.randn(3, requires_grad=True)\ntorch.autograd.grad(w.sin().sum(), w)",
-        derivative_off_by_a_percent("Sin"),
+        wrong_derivative("Sin"),
         "Step 1 differs in the gradient of input 0",
     ),
     "a NaN": (
@@ -144,13 +203,13 @@ FAULTS = {
 
 
 @pytest.mark.parametrize(("script", "fault", "expected"), FAULTS.values(), ids=FAULTS)
-def test_a_fault_is_found_at_its_step_and_parameter(compare, script, fault, expected):
-    status, verdict, _ = compare(script, fault=fault)
+def test_a_fault_is_found_at_its_step_and_parameter(judge, script, fault, expected):
+    status, verdict = judge(script, fault)
     assert verdict.startswith(expected) and status == 1
 
 
-def test_the_same_scripts_agree_without_their_faults(compare):
-    status, verdict, _ = compare(TRAINING + SPARSE + "WRONG = 0" + BY_HAND)
+def test_the_same_scripts_agree_without_their_faults(judge):
+    status, verdict = judge(TRAINING + SPARSE + "WRONG = 0" + BY_HAND)
     assert status == 0
     assert re.fullmatch(
         r"tinygrad_w2v and torch agree over 30 steps.\n"
@@ -159,8 +218,33 @@ def test_the_same_scripts_agree_without_their_faults(compare):
     )
 
 
-def test_rounding_is_no_fault(compare):
-    status, verdict, _ = compare("""
+@pytest.mark.parametrize("script", [IN_FLOAT64 + TRAINING + SPARSE, DOUBLED], ids=["all", "double"])
+def test_float64_agrees_within_its_own_rounding(judge, script):
+    status, verdict = judge(script)
+    assert status == 0 and "float32" not in verdict
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        "torch.randn(99).double()",
+        "torch.randn(99)",
+        "torch.tensor(torch.randn(99).tolist(), dtype=torch.float64)",
+        "torch.tensor(torch.randn(99), dtype=torch.float64)",
+        "torch.from_numpy(torch.randn(99).numpy().astype(float))",
+        "torch.zeros(99, dtype=torch.float64).copy_(torch.randn(99))",
+        "nn.Embedding(1, 99).double().weight[0]",
+        "nn.Embedding(1, 99).double().weight[0].detach()",
+    ],
+)
+def test_float64_from_float32_is_allowed_its_rounding(judge, data):
+    script = f"x = {data}\n(x * torch.ones(99, dtype=torch.float64).requires_grad_()).sum()"
+    status, verdict = judge(script + ".backward()")
+    assert status == 0 and "float32's rounding, which comes in at main.py:" in verdict
+
+
+def test_rounding_is_no_fault(judge):
+    status, verdict = judge("""
         # Chaos: each step is the logistic map, which doubles any difference.
         x = torch.rand(5, requires_grad=True)
         for _ in range(200):
@@ -188,8 +272,8 @@ def test_rounding_is_no_fault(compare):
     assert status == 0
 
 
-def test_a_gradient_at_the_optimum_is_all_rounding(compare):
-    status, verdict, _ = compare("""
+def test_a_gradient_at_the_optimum_is_all_rounding(judge):
+    status, verdict = judge("""
         x, w = torch.randn(200, 30), (torch.randn(30) * 10).requires_grad_()
         F.mse_loss(x @ w, (x * w.detach()).sum(1), reduction="sum").backward()
     """)
@@ -228,8 +312,8 @@ def test_both_runs_get_the_same_chances_input_and_files(compare, tmp_path):
     assert not (tmp_path / "work/new").exists()
 
 
-def test_a_script_without_backward_does_not_agree(compare):
-    status, verdict, _ = compare("print(torch.ones(2))")
+def test_a_script_without_backward_does_not_agree(judge):
+    status, verdict = judge("print(torch.ones(2))")
     assert verdict.startswith("Nothing was compared") and status == 2
 
 
@@ -241,7 +325,7 @@ def test_a_failure_on_our_side_shows_its_traceback(compare):
     assert "tinygrad_w2v does not have torch.nn.LSTM" in shown
 
 
-def test_a_script_that_fails_on_both_does_not_agree(compare):
+def test_a_script_that_fails_on_both_does_not_agree(compare, tmp_path):
     status, verdict, shown = compare("torch.ones(1).requires_grad_().backward()\n1 / 0")
     assert (status, verdict) == (2, "The script failed on both, after 1 step that agreed.\n")
-    assert shown.count("ZeroDivisionError") == 1
+    assert shown.count("ZeroDivisionError") == 1 and f'"{tmp_path}/work/main.py", line 7' in shown

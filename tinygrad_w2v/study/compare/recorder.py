@@ -1,15 +1,19 @@
-"""Watching a script's backward passes and optimizer steps, on either library alike."""
+"""Recording a script's backward passes and optimizer steps.
+
+This runs on torch too, so it uses torch's public names only, and not `study/events.py`.
+"""
 
 import functools
-import os
 import sys
 import threading
-import weakref
 from collections.abc import Callable
 from types import MethodType
 from typing import Any, NamedTuple
 
-from .names import is_script, named_leaves, script_frames
+from ..._caller import user_line
+from ..._notes import Notes
+from ..describe import behind
+from ..names import named_tensors
 
 
 class Value(NamedTuple):
@@ -26,20 +30,21 @@ class Event(NamedTuple):
     unnamed: int = 0  # how many of the pass's leaves no variable leads to
 
 
-class Observer:
+class Recorder:
     """Wraps `backward`, `autograd.grad` and each optimizer's `step`, and reports their results."""
 
     def __init__(self, torch: Any, report: Callable[[Event], None]) -> None:
         self.torch, self.report, self.thread = torch, report, threading.get_native_id()
-        self.names: dict[int, tuple[int, str]] = {}  # by the leaf's id: when it was found, as what
+        # The order in which leaves are found is what pairs one run's with the other's.
+        self.names: Notes[tuple[int, str]] = Notes()
         self.found = 0
         self.latest: list[tuple[str, Any]] = []  # the leaves of the last backward pass
-        torch.Tensor.backward = self._observed(torch.Tensor.backward)
-        torch.autograd.backward = self._observed(torch.autograd.backward)
-        torch.autograd.grad = self._observed(torch.autograd.grad)
+        torch.Tensor.backward = self._recorded(torch.Tensor.backward)
+        torch.autograd.backward = self._recorded(torch.autograd.backward)
+        torch.autograd.grad = self._recorded(torch.autograd.grad)
         construct = torch.optim.Optimizer.__init__
 
-        def construct_observed(optimizer: Any, *args: Any, **kwargs: Any) -> None:
+        def construct_recorded(optimizer: Any, *args: Any, **kwargs: Any) -> None:
             construct(optimizer, *args, **kwargs)
             optimizer.step = MethodType(step, optimizer)
 
@@ -47,29 +52,30 @@ class Observer:
             result = type(optimizer).step(optimizer, *args, **kwargs)
             params = [param for group in optimizer.param_groups for param in group["params"]]
             if threading.get_native_id() == self.thread and (leaves := self._named(params)):
-                self.report(Event("optimizer step", _line(), _weights(leaves)))
+                self.report(Event("optimizer step", user_line().place, _weights(leaves)))
             return result
 
-        torch.optim.Optimizer.__init__ = construct_observed
+        torch.optim.Optimizer.__init__ = construct_recorded
 
     def finish(self, status: int) -> None:
         """An update made by hand shows at the next backward pass, so the last one shows here."""
         self.report(Event("end", "", _weights(self.latest), failed=status != 0))
 
-    def _observed(self, backward: Callable[..., Any]) -> Callable[..., Any]:
+    def _recorded(self, backward: Callable[..., Any]) -> Callable[..., Any]:
         @functools.wraps(backward)
-        def observed(*args: Any, **kwargs: Any) -> Any:
+        def recorded(*args: Any, **kwargs: Any) -> Any:
             # Other threads come in no fixed order, and the libraries' own calls do not pair up.
-            if threading.get_native_id() != self.thread or not is_script(sys._getframe(1)):
+            caller = sys._getframe(1).f_globals.get("__name__", "").partition(".")[0]
+            if threading.get_native_id() != self.thread or caller in ("torch", "tinygrad_w2v"):
                 return backward(*args, **kwargs)
             roots: Any = args[0] if args else kwargs.get("tensors", kwargs.get("outputs"))
             returned = backward(*args, **kwargs)
-            self._passed([roots] if self.torch.is_tensor(roots) else list(roots), returned)
+            self._report_pass([roots] if self.torch.is_tensor(roots) else list(roots), returned)
             return returned
 
-        return observed
+        return recorded
 
-    def _passed(self, roots: list[Any], returned: tuple[Any, ...] | None) -> None:
+    def _report_pass(self, roots: list[Any], returned: tuple[Any, ...] | None) -> None:
         found = _leaves_behind(roots)
         self._learn_names(found)
         self.latest = leaves = self._named(found)
@@ -78,42 +84,30 @@ class Observer:
             values += [Value("gradient", name, leaf.grad) for name, leaf in leaves]
         else:
             values += [Value("gradient", f"input {n}", grad) for n, grad in enumerate(returned)]
-        self.report(Event("backward pass", _line(), values, unnamed=len(found) - len(leaves)))
+        self.report(
+            Event("backward pass", user_line().place, values, unnamed=len(found) - len(leaves))
+        )
 
     def _learn_names(self, leaves: list[Any]) -> None:
-        wanted = {id(leaf) for leaf in leaves if id(leaf) not in self.names}
-        search = named_leaves(self.torch)
-        while wanted and (pair := next(search, None)):
-            name, leaf = pair
-            if id(leaf) in wanted:
-                wanted.remove(id(leaf))
+        wanted = {id(leaf) for leaf in leaves if not self.names.get(leaf)}
+        for name, tensor in named_tensors(self.torch) if wanted else ():
+            if id(tensor) in wanted:
+                wanted.remove(id(tensor))
                 self.found += 1
-                self.names[id(leaf)] = self.found, name
-                weakref.finalize(leaf, self.names.pop, id(leaf))
+                self.names[tensor] = self.found, name
+                if not wanted:
+                    break
 
     def _named(self, leaves: list[Any]) -> list[tuple[str, Any]]:
-        known = {self.names[id(leaf)]: leaf for leaf in leaves if id(leaf) in self.names}
+        known = {self.names.get(leaf): leaf for leaf in leaves if self.names.get(leaf)}
         return [(name, known[order, name]) for order, name in sorted(known)]
 
 
 def _leaves_behind(roots: list[Any]) -> list[Any]:
-    leaves = [root for root in roots if root.is_leaf]
-    nodes = [root.grad_fn for root in roots if not root.is_leaf]
-    seen = set(nodes)
-    for node in nodes:  # the list grows as the walk goes on
-        if (leaf := getattr(node, "variable", None)) is not None:
-            leaves.append(leaf)
-        for source, _ in node.next_functions:
-            if source is not None and source not in seen:
-                seen.add(source)
-                nodes.append(source)
-    return leaves
+    nodes = behind(*(root.grad_fn for root in roots if not root.is_leaf))
+    leaves = [getattr(node, "variable", None) for node in nodes]
+    return [leaf for leaf in roots + leaves if leaf is not None and leaf.is_leaf]
 
 
 def _weights(leaves: list[tuple[str, Any]]) -> list[Value]:
     return [Value("weights", name, leaf) for name, leaf in leaves]
-
-
-def _line() -> str:
-    frame = script_frames()[-1]
-    return f"{os.path.basename(frame.f_code.co_filename)}:{frame.f_lineno}"

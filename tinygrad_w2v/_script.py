@@ -9,17 +9,10 @@ import importlib
 import os
 import sys
 from collections.abc import Sequence
-from importlib.abc import Loader
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
 from types import ModuleType
 from typing import Any
-
-
-def run_script(path: str, args: Sequence[str] = ()) -> int:
-    """Run a torch script on tinygrad_w2v, and return its exit status."""
-    redirect_torch()
-    return run_as_main(path, args)
 
 
 def redirect_torch() -> None:
@@ -29,7 +22,7 @@ def redirect_torch() -> None:
     sys.meta_path.insert(0, _TorchImporter())
 
 
-class _TorchImporter(Loader):
+class _TorchImporter:
     def find_spec(self, name: str, path: Any, target: Any = None) -> ModuleSpec | None:
         package, dot, rest = name.partition(".")
         # Our own name comes here too: `from torch.nn import LSTM` tries tinygrad_w2v.nn.LSTM.
@@ -38,7 +31,11 @@ class _TorchImporter(Loader):
             raise ModuleNotFoundError(f"tinygrad_w2v does not have {missing}", name=missing)
         if package != "torch":
             return None
-        return ModuleSpec(name, self, loader_state=f"tinygrad_w2v{dot}{rest}")
+        loader: Any = self
+        return ModuleSpec(name, loader, loader_state=f"tinygrad_w2v{dot}{rest}")
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        """Let Python make a blank module."""
 
     def exec_module(self, module: Any) -> None:
         """Put our module in the blank one's place. A second copy would have a second `Tensor`."""
@@ -46,8 +43,8 @@ class _TorchImporter(Loader):
         vars(ours).setdefault("__path__", [])  # torch's may be a package: ask us about its parts
 
 
-def run_as_main(path: str, args: Sequence[str]) -> int:
-    """What `python path *args` does. A script that cannot be read raises `OSError`."""
+def run_as_main(path: str, args: Sequence[str], shown_as: str = "") -> int:
+    """Do as `python path *args`, and return the exit status. Tracebacks name `shown_as`."""
     source, file = Path(path).read_bytes(), os.path.join(os.getcwd(), path)
     main = sys.modules["__main__"] = ModuleType("__main__")
     vars(main).update(__file__=file, __cached__=None, __builtins__=builtins, __annotations__={})
@@ -56,7 +53,7 @@ def run_as_main(path: str, args: Sequence[str]) -> int:
     if not sys.flags.safe_path:
         sys.path[0] = os.path.dirname(os.path.realpath(path))
     try:
-        exec(compile(source, file, "exec", dont_inherit=True), vars(main))
+        exec(compile(source, shown_as or file, "exec", dont_inherit=True), vars(main))
     except SystemExit as request:
         if request.code is None or isinstance(request.code, int):
             return request.code or 0

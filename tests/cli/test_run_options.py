@@ -37,6 +37,10 @@ def test_trace_shows_the_first_step_only(run, encoding):
         assert result.stdout.count(phrase) == 1
 
 
+def test_plain_run_does_not_load_the_study_tools(run):
+    assert run("import sys; print('tinygrad_w2v.study' in sys.modules)").stdout == "False\n"
+
+
 def test_trace_says_when_nothing_was_trained(run):
     assert "No backward pass" in run("import torch", "--trace").stdout
 
