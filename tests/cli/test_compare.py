@@ -142,6 +142,7 @@ FAULTS = {
         "Step 1 differs in the gradient of vectors['299']",
     ),
     "a layer in a list in a layer": (
+        "corpus = [[(i, j) for i in range(99)] for j in range(999)]\n"
         "net = nn.Sequential(nn.Identity())\nnet[0].layers = [nn.Linear(2, 1)]\n"
         "net[0].layers[0](torch.ones(2)).sin().backward()",
         wrong_derivative("Sin"),

@@ -64,7 +64,7 @@ HUGE = {
 def test_a_huge_graph_is_cut_to_a_page(shape):
     svg = study.draw(HUGE[shape](torch.ones(1, requires_grad=True))).pipe(format="svg")
     words = " ".join(texts(svg))
-    assert re.search(r"Cut: .* of 5,\d01", words) and "of its inputs not drawn" in words
+    assert re.search(r"Cut: .* of 5,\d01", words) and "inputs cut: " in words
     *_, width, height = map(float, ElementTree.fromstring(svg).get("viewBox").split())
     assert width < 1500 and height < 1200
 

@@ -50,7 +50,8 @@ def named_tensors(torch: Any) -> Iterator[Named]:
             if torch.is_tensor(value):
                 yield name, value
             elif len(deeper) < _MOST_OBJECTS:
-                deeper += _contents(torch, name, value)
+                inside = _contents(torch, name, value)
+                deeper += [item for item in inside if not isinstance(item[1], _NOT_SEARCHED)]
         level = deeper
 
 
@@ -73,10 +74,8 @@ def _contents(torch: Any, name: str, value: Any) -> Iterable[Named]:
             attributes = [*value.named_children(), *attributes]
         return [(f"{name}.{key}", item) for key, item in attributes if str(key)[:1] != "_"]
     first: Any = next(iter(value.values() if isinstance(value, dict) else value), None)
-    holds_weights = torch.is_tensor(first) and first.is_leaf and first.requires_grad
-    items = value.items() if isinstance(value, dict) else enumerate(value)
-    return [
-        (f"{name}[{key!r}]", item)
-        for key, item in islice(items, None if holds_weights else _MOST_ITEMS)
-        if isinstance(key, (str, int)) and not isinstance(item, _NOT_SEARCHED)
-    ]
+    is_weight = torch.is_tensor(first) and first.is_leaf and first.requires_grad
+    if len(value) > _MOST_ITEMS and not is_weight and not isinstance(first, torch.nn.Module):
+        return []  # it is data
+    items = list(value.items()) if isinstance(value, dict) else enumerate(value)
+    return [(f"{name}[{key!r}]", item) for key, item in items if isinstance(key, (str, int))]

@@ -60,7 +60,7 @@ def draw(loss: Tensor, path: FilePath | None = None) -> Any:
         sources = Counter(filter(None, node.sources))
         if cut := len(sources.keys() - numbers.keys()):
             colour = _CUT
-            text.append(f"{cut:,} of its inputs not drawn")
+            text.append(f"inputs cut: {cut:,}")
         picture.node(number, label(*text), fillcolor=colour, tooltip=label(formula(node)))
         for source in filter(numbers.__contains__, sources):
             pull = "1" if isinstance(source, AccumulateGrad) else "100"  # keeps chains straight
