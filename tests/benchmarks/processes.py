@@ -1,4 +1,4 @@
-"""Whole programs, from process start to exit, with their peak memory; and memory over a long run."""
+"""Whole programs from start to exit, with their peak memory; and memory over a long run."""
 
 import gc
 import re
