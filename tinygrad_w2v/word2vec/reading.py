@@ -83,11 +83,12 @@ def _decode(path: FilePath, encoding: str) -> Iterator[str]:
         try:
             while piece := text.read(_PIECE):
                 if "\0" in piece:  # UTF-16 would otherwise pass, as words of one letter
-                    raise UnicodeError
+                    raise UnicodeError("it holds a NUL")
                 yield piece
-        except UnicodeError:
+        except UnicodeError as error:
+            reason = getattr(error, "reason", error)
             raise ValueError(
-                f"{'standard input' if piped else path} is not {encoding} text: "
+                f"{'standard input' if piped else path} is not {encoding} text ({reason}): "
                 "name its encoding with --encoding, such as cp1252 or utf-16"
             ) from None
         finally:

@@ -114,7 +114,7 @@ class SampledTrainer:
         centres = self.model.centres.weight.detach().numpy()
         centres = centres - centres.mean(axis=0)
         variances, directions = np.linalg.eigh(centres.T @ centres)
-        return centres @ (directions * (variances / variances.max()).clip(1e-6) ** -0.15)
+        return centres @ (directions * (variances / variances.max()).clip(1e-6) ** -0.2)
 
 
 Trainer = SoftmaxTrainer | SampledTrainer
