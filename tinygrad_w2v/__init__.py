@@ -46,7 +46,7 @@ from ._tensor import Size, Tensor
 from ._tensor.printing import set_printoptions
 from ._version import __version__
 from .autograd.anomaly import is_anomaly_enabled
-from .engine.grad_mode import enable_grad, is_grad_enabled, no_grad, set_grad_enabled
+from .engine.grad_mode import enable_grad, inference_mode, is_grad_enabled, no_grad, set_grad_enabled
 from .random import (
     Generator,
     bernoulli,
@@ -69,6 +69,5 @@ from .serialization import load, save
 
 float, double, short, int, long = float32, float64, int16, int32, int64
 cosine_similarity = nn.functional.cosine_similarity
-inference_mode = no_grad
 
 __getattr__ = _missing_name(__name__)

@@ -136,6 +136,17 @@ test_as_in_torch = sessions(
         nn.init.xavier_uniform(out), torch.autograd.Variable(x, volatile=True)
         np.ma.masked_invalid(x), torch.backends.mps.is_available()
     """,
+    switches="""
+        w = T(2.0, requires_grad=True)
+        for inside in True, False:
+            with torch.inference_mode(inside):
+                print(w * 2)
+        torch.inference_mode(lambda: w * 2)(), torch.inference_mode()(lambda: w * 2)()
+        w.backward()
+        optim.SGD([w], 0.1, maximize=True, weight_decay=0.1).step()
+        del w.grad
+        w, w.grad
+    """,
     copies="""
         w = nn.Parameter(T([1.0, 2]))
         w.note = ["kept"]

@@ -130,6 +130,10 @@ class TensorCore:
                 raise RuntimeError("assigned grad must have the shape and dtype of its tensor")
         self._grad = grad
 
+    @grad.deleter
+    def grad(self) -> None:
+        self._grad = None
+
     def _add_to_grad(self, grad: Any) -> None:
         if self._grad is not None:
             self._grad._array = accumulate(self._grad._array, grad)

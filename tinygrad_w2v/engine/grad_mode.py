@@ -82,3 +82,8 @@ class set_grad_enabled(_Switch):
     def __call__(self, function: Function) -> Function:
         self.__exit__()
         return super().__call__(function)
+
+
+def inference_mode(mode: Any = True) -> Any:
+    """`no_grad` under its newer name, which takes a switch."""
+    return no_grad(mode) if callable(mode) else no_grad() if mode else enable_grad()

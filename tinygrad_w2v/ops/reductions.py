@@ -13,6 +13,8 @@ class Reduction(Op):
     """Subclasses work with the reduced axes kept at length 1, so that all shapes broadcast."""
 
     def __init__(self, axes: Axes, keepdim: bool, label: str = "") -> None:
+        if type(keepdim) is not bool:
+            raise TypeError("keepdim must be a bool. Several dimensions go in a tuple: (0, 1)")
         self.axes, self.keepdim, self.label = axes, keepdim, label
 
     def reduce(self, x: Array) -> Array:

@@ -4,11 +4,10 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import Any
 
-import numpy as np
-
 from .._tensor import Tensor
 from ..engine.arrays import quiet
 from ..engine.grad_mode import enable_grad
+from ..engine.sparse import SparseRows
 from ._state import Group, all_params, describe, pack, unpack
 
 Params = Iterable[Tensor] | Iterable[Group] | Iterable[tuple[str, Tensor]]
@@ -97,6 +96,6 @@ def with_decay(grad: Any, param: Tensor, group: Group) -> Any:
         grad = grad * -1
     if not group["weight_decay"]:
         return grad
-    if not isinstance(grad, np.ndarray):
+    if type(grad) is SparseRows:
         raise RuntimeError("weight_decay option is not compatible with sparse gradients")
     return grad + float(group["weight_decay"]) * param._array
