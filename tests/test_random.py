@@ -23,6 +23,8 @@ DRAWS += [
     "torch.zeros(6, 9)[:, ::2].uniform_(), torch.zeros(6, 9)[:, ::2].normal_()",
     "torch.zeros(3, 4, 5).permute(2, 0, 1).uniform_(), torch.empty(9, dtype=torch.long).random_(4)",
     "torch.normal(1.0, 2.0, (20,)), torch.normal(torch.arange(20.0), 0.5)",
+    "torch.empty(3).uniform_(to=2), torch.empty(3).random_(1, to=5), torch.empty(3).random_(to=5)",
+    "torch.randn_like(torch.ones(3), generator=torch.Generator())",
     "torch.normal(0, torch.ones(3))",
     "torch.bernoulli(torch.rand(50)), torch.empty(50).bernoulli_(0.3)",
     "torch.multinomial(torch.rand(50), 1), torch.multinomial(torch.rand(4, 50), 1, True)",

@@ -98,6 +98,11 @@ def test_torchs_files_are_refused_with_advice(tmp_path, as_zip):
         torch.load(tmp_path / "x.pt")
 
 
+def test_two_saves_in_one_file_are_refused():
+    with pytest.raises(RuntimeError, match="several saves"):
+        torch.load(io.BytesIO(saved(1) + saved(2)))
+
+
 def test_pickles_inside_and_newer_versions_are_refused():
     newer = np.frombuffer(b'{"format": "tinygrad_w2v", "version": 2}', np.uint8)
     for contents, message in (np.array([print]), "not written by save"), (newer, "version 2"):

@@ -40,13 +40,19 @@ from ._dtypes import (
     uint8,
 )
 from ._functions import *
-from ._joining import cat, concat, concatenate, einsum, is_tensor, stack, where
+from ._joining import cat, concat, concatenate, einsum, is_tensor, split, stack, where
 from ._lacking import missing_name as _missing_name
 from ._tensor import Size, Tensor
 from ._tensor.printing import set_printoptions
 from ._version import __version__
 from .autograd.anomaly import is_anomaly_enabled
-from .engine.grad_mode import enable_grad, inference_mode, is_grad_enabled, no_grad, set_grad_enabled
+from .engine.grad_mode import (
+    enable_grad,
+    inference_mode,
+    is_grad_enabled,
+    no_grad,
+    set_grad_enabled,
+)
 from .random import (
     Generator,
     bernoulli,

@@ -9,10 +9,10 @@ import numpy as np
 
 from . import _dtypes
 from ._device import check_device
-from ._lacking import translate_keywords
+from ._lacking import not_tensors, translate_keywords
 from ._tensor import Tensor
 from ._tensor.data import to_array
-from ._tensor.dims import to_shape
+from ._tensor.dims import copy_layout, to_shape
 from ._tensor.tensor import shape_or_data
 from .engine.arrays import Array, Shape
 
@@ -45,9 +45,10 @@ def blank(shape: Shape, options: Options, default: _dtypes.NumpyDtype | None = N
 
 
 def blank_like(input: Tensor, options: Options) -> Array:
-    array = input._array
-    layout: Any = "C" if 0 in array.strides else "K"
-    return np.zeros_like(array, _dtypes.to_numpy(options.get("dtype"), array.dtype), layout)
+    if not isinstance(input, Tensor):
+        raise not_tensors("*_like", input)
+    dtype = _dtypes.to_numpy(options.get("dtype"), input._array.dtype)
+    return np.zeros_like(input._array, dtype, copy_layout(input._array))
 
 
 def tensor(data: Any, **options: Unpack[Options]) -> Tensor:
@@ -138,6 +139,7 @@ def arange(start: Any = 0, end: Any = None, step: Any = 1, **options: Unpack[Opt
 def linspace(start: Any, end: Any, steps: int, **options: Unpack[Options]) -> Tensor:
     """`steps` evenly spaced values, both ends included."""
     array = blank(to_shape([steps]), options)
+    steps = len(array)
     start, end = np.array([_number(start), _number(end)]).astype(array.dtype).tolist()
     # As in torch: the step is rounded first, and each half is counted from its own end.
     rounded = np.float32 if array.dtype == np.float32 else np.float64
@@ -158,7 +160,7 @@ class _TensorType(type):
         if len(args) == 1 and isinstance(args[0], Tensor):
             if args[0].dtype is not cls.dtype:
                 raise TypeError(f"{cls.__name__} expected {cls.dtype}, but got {args[0].dtype}")
-            return Tensor(args[0])
+            return args[0][...]
         return Tensor._wrap(shape_or_data(args, cls.dtype.numpy))
 
     def __instancecheck__(cls, instance: Any) -> bool:

@@ -40,6 +40,7 @@ bool = dtype("bool", "Bool")
 _default_float = float32
 _PYTHON_TYPES = {float: float64, int: int64, builtins.bool: bool}
 _KINDS = {"b": 0, "u": 1, "i": 1, "f": 2}
+_LARGEST_FLOAT32 = float(np.finfo(np.float32).max)
 
 
 def get_default_dtype() -> dtype:
@@ -82,8 +83,11 @@ def of_number(number: Any) -> NumpyDtype:
 def check_fits(number: Any, target: NumpyDtype) -> None:
     if target.kind in "iu":
         limit = 2 ** (8 * target.itemsize - (target.kind == "i"))
-        if not -limit <= number < limit:
-            raise RuntimeError(f"value {number} cannot be converted to {target} without overflow")
+        overflows = not -limit <= number < limit
+    else:
+        overflows = target.itemsize == 4 and _LARGEST_FLOAT32 < abs(float(number)) < np.inf
+    if overflows:
+        raise RuntimeError(f"value {number} cannot be converted to {target} without overflow")
 
 
 def can_hold(target: NumpyDtype, value: NumpyDtype) -> builtins.bool:

@@ -54,6 +54,12 @@ concat = concatenate = cat
 
 
 @torch_keywords
+def split(tensor: Tensor, split_size_or_sections: Any, dim: int = 0) -> tuple[Tensor, ...]:
+    """The reverse of `cat`."""
+    return tensor.split(split_size_or_sections, dim)
+
+
+@torch_keywords
 def stack(tensors: Sequence[Tensor], dim: int = 0) -> Tensor:
     """Join tensors of one shape along a new dimension."""
     first, *rest = _same_dtype(tensors, "stack")
@@ -70,6 +76,7 @@ def where(condition: Tensor, input: Any = None, other: Any = None) -> Any:
     return condition_picks(condition, input, other)
 
 
+@torch_keywords
 def einsum(equation: str, *operands: Any) -> Tensor:
     """A sum of products in index notation, such as "bd,bkd->bk"."""
     if len(operands) == 1 and isinstance(operands[0], (list, tuple)):

@@ -13,6 +13,7 @@ _LACKING_KEYWORDS = {
     *("out", "layout", "memory_format", "pin_memory", "names", "create_graph", "sparse_grad"),
     *("foreach", "fused", "capturable", "differentiable", "is_grads_batched"),
     *("assign", "destination", "mmap", "pickle_module", "fast_mode", "check_forward_ad"),
+    *("reduce", "pickle_protocol", "_use_new_zipfile_serialization"),
 }
 _SPECIAL_KEYWORDS = _LACKING_KEYWORDS | set(_NUMPY_SPELLINGS)
 
@@ -22,15 +23,31 @@ def lacks(what: str) -> NotImplementedError:
 
 
 def torch_keywords(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
-    """Accept `axis=` and `keepdims=` as torch does, and refuse the keywords that we lack."""
+    """Accept `axis=` and `keepdims=`; refuse keywords we lack, and lists given for tensors."""
 
     @functools.wraps(function)
     def call(*args: Any, **keywords: Any) -> Result:
         if keywords:
             translate_keywords(keywords)
-        return function(*args, **keywords)
+        try:
+            return function(*args, **keywords)
+        except AttributeError as error:
+            check_was_tensor(error, function, (*args, *keywords.values()))
+            raise
 
     return call
+
+
+def check_was_tensor(error: AttributeError, function: Any, arguments: tuple[Any, ...]) -> None:
+    """A list, array or number lacks a tensor's attributes. Looking only now costs nothing."""
+    plain = error.name and type(error.obj).__module__ in ("builtins", "numpy")
+    if plain and any(error.obj is argument for argument in arguments):
+        raise not_tensors(function.__name__, error.obj) from None
+
+
+def not_tensors(name: str, *arguments: Any) -> TypeError:
+    given = " and ".join(type(argument).__name__ for argument in arguments)
+    return TypeError(f"{name}() takes Tensors, not {given}: convert with torch.tensor(...)")
 
 
 def translate_keywords(keywords: dict[str, Any]) -> None:

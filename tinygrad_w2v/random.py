@@ -86,12 +86,12 @@ def randn(
     return _drawn(Tensor.normal_, blank(to_shape(sizes, size), options), generator, options)
 
 
-def rand_like(input: Tensor, **options: Unpack[Options]) -> Tensor:
-    return _drawn(Tensor.uniform_, blank_like(input, options), None, options)
+def rand_like(input: Tensor, *, generator: Any = None, **options: Unpack[Options]) -> Tensor:
+    return _drawn(Tensor.uniform_, blank_like(input, options), generator, options)
 
 
-def randn_like(input: Tensor, **options: Unpack[Options]) -> Tensor:
-    return _drawn(Tensor.normal_, blank_like(input, options), None, options)
+def randn_like(input: Tensor, *, generator: Any = None, **options: Unpack[Options]) -> Tensor:
+    return _drawn(Tensor.normal_, blank_like(input, options), generator, options)
 
 
 def randint(
@@ -112,14 +112,20 @@ def randint(
 
 
 def randint_like(
-    input: Tensor, low: int = 0, high: Any = None, **options: Unpack[Options]
+    input: Tensor,
+    low: int = 0,
+    high: Any = None,
+    *,
+    generator: Any = None,
+    **options: Unpack[Options],
 ) -> Tensor:
-    return _drawn(Tensor.random_, blank_like(input, options), None, options, low, high)
+    return _drawn(Tensor.random_, blank_like(input, options), generator, options, low, high)
 
 
 def randperm(n: int, *, generator: Generator | None = None, **options: Unpack[Options]) -> Tensor:
     """0 to n - 1, shuffled."""
     array = blank(to_shape([n]), options, _dtypes.int64.numpy)
+    _dtypes.check_fits(len(array) - 1, array.dtype)
     array[...] = stream(generator).permutation(len(array))
     return finish(array, options)
 
@@ -138,7 +144,8 @@ def normal(
         return _drawn(Tensor.normal_, array, generator, options, mean, std)
     if np.any(np.less(getattr(std, "_array", std), 0)):
         raise RuntimeError("normal expects all elements of std >= 0.0")
-    like = mean + std
+    if not isinstance(like := mean + std, Tensor):
+        raise TypeError("normal() needs a size, unless the mean or std is a Tensor")
     return (randn(like.shape, dtype=like.dtype, generator=generator) * std + mean).detach()
 
 

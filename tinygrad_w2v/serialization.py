@@ -84,6 +84,8 @@ def load(
         file.seek(start)
         try:
             with zipfile.ZipFile(file) as archive:
+                if archive.infolist()[0].header_offset > start:  # zipfile would read the last one
+                    raise _Refused(f"{name} has several saves in a row: save one list instead")
                 return _read(archive, name)
         except _Refused:
             raise

@@ -57,6 +57,15 @@ test_as_in_torch = sessions(
         (results[0] + 3 * results[1]).sum().backward()
         a.grad, b.grad
     """,
+    inputs_handed_back="""
+        class Same(torch.autograd.Function):
+            @staticmethod
+            def forward(ctx, x):
+                ctx.mark_non_differentiable(x)
+                return x
+        x = T([1.0], requires_grad=True)
+        Same.apply(x), torch.no_grad(Same.apply)(x)
+    """,
     bad_backwards="""
         class Reverse(torch.autograd.Function):
             @staticmethod

@@ -87,6 +87,16 @@ test_as_in_torch = sessions(
         twin.rest[1].weight is twin.first.weight, twin.first.weight is net.first.weight
         pickle.loads(pickle.dumps(net.rest)).eval()(torch.ones(2))
     """,
+    overriding="""
+        class Own(nn.Linear):
+            def parameters(self):
+                return [self.weight]
+            def state_dict(self):
+                return super().state_dict() | {"epoch": 1}
+        own = Own(1, 1)
+        own.register_buffer("frozen", nn.Parameter(torch.ones(1)))
+        own.double().bias, own.to("cpu").load_state_dict(own.state_dict(), strict=False)
+    """,
     containers="""
         layers = nn.ModuleList([nn.Linear(1, 1) for _ in range(3)])
         layers += [nn.ReLU(inplace=True)]

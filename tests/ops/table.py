@@ -98,6 +98,7 @@ for name in ["max", "min", "argmax", "argmin"]:
 for name in "amax", "amin":
     op(f"x.{name}($)", ONE, DIMS[:-2], extremes=EXTREMES[:3])
 op("x.$(0, 1)", MATRIX, ["sum", "mean", "amax"], floats_only=True)
+op("x.$", MATRIX, ["max(np.int64(1))", "min(dim=torch.tensor(1))", "all(np.int64(0))"], extremes=[])
 op("x.$(()), x.all(())", ONE, ["sum", "mean"])
 op("x.$(dtype=torch.float64)", ONE, ["sum", "mean", "prod"], extremes=FINITE)
 op("x.abs().sum($)", [[(9000, 3)], [(2, 5000, 2)]], ["0", "1", "(0, 1)"], True, [], False)
@@ -126,7 +127,10 @@ op("x.unsqueeze($)", ONE, ["0", "-1", "2"])
 op("x.$", ONE, ["t()", "T", "mT", "transpose(0, -1)", "transpose(1, 2)", "ravel()"])
 op("x.permute($)", ONE, ["1, 0", "(2, 0, -2)", "0, 0", "()"])
 op("x.expand($)", ONE, ["2, -1", "2, 5, 3", "(4, 3, 4)", "-1, 2, -1", "0"])
-op("x.repeat($)", ONE, ["2", "2, 3", "(1, 0, 2)", "2, 1, 1, 2"])
+op("x.repeat($)", ONE, ["2", "2, 3", "(1, 0, 2)", "2, 1, 1, 2", "-1, 1, 1"])
+op("x.$.view(-1)", [[(3,)]], ["expand(2, 3).double()", "expand(2, 3).bool()"], differences=False)
+op("x.t().masked_fill(x.t() > 1, 0).view(-1)", MATRIX)
+op("torch.split(tensor=x, split_size_or_sections=2, dim=1)", MATRIX)
 op("x.$(y)", PAIRS, ["view_as", "reshape_as", "expand_as"])
 op("torch.cat([x, y, x]$)", [*PAIRS, [(2, 3), (4, 3)], [(0,), (2, 3)]], ["", ", 1", ", dim=-1"])
 op("torch.stack((x, y)$)", PAIRS + SAME, ["", ", 1", ", axis=-1"])
@@ -142,6 +146,7 @@ INDICES = """0 | -1 | 5 | 1: | ::2 | ::-1 | None | ... | () | True | 1, 2 | 1, 2
     | x > 1 | x[..., 0] > 1 | x[..., 0] > 1, 2 | :, [True, False, True] | [True] | 0.5
     | torch.tensor([0.0]) | torch.tensor([1, 0]).byte() | :, torch.tensor(1):"""
 INDICES = [index.strip() for index in INDICES.split("|")]
+op("x[$]", CUBE, ["np.uint8(1)", "np.array([0.0, 1])", ":, [torch.tensor([0]), torch.tensor([2])]"])
 op("x[$]", [[()], [(0,)], *CUBE], INDICES)
 # Where a place is written twice, torch gives both writes a gradient, though only one counts.
 TWICE = ["[0, 0, 1]", "None, 0, [1, 1]", "torch.tensor([[0, 1], [1, -1]])"]
@@ -161,6 +166,7 @@ op("x.index_fill($, 3)", [[()], [(5,)], *CUBE], ["0, torch.tensor([0, -1])", "-1
 op("x.index_fill(1, torch.tensor([1, 1, 2]), y)", [[(3, 4), ()]], floats_only=True)
 op("x.masked_select(y > 1)", PAIRS)
 op("x.scatter(1, torch.tensor([[0, 2], [3, 1]]), $)", [[(3, 4), (2, 2)]], ["y", "1"])
+op("x.scatter(0, torch.tensor([2, 0]), y)", [[(3,), (1,)], [(3,), ()]])
 
 # In place
 op("x.clone().$(y)", PAIRS, "add_ sub_ mul_ div_ copy_ __iadd__ __imul__ __imod__".split())
@@ -168,6 +174,12 @@ op("x.clone().$(2)", ONE, "add_ sub_ mul_ div_ pow_ fill_ clamp_ __ifloordiv__ _
 op("x.clone().$()", ONE, "zero_ neg_ abs_ exp_ tanh_ sigmoid_ relu_".split())
 op("(x * x + 1).$()", ONE, ["log_", "sqrt_"], extremes=[])
 op("x.clone().$", SAME, ["add_(y, alpha=-2)", "masked_fill_(y > 1, 0)"])
+op(
+    "x.clone().$",
+    SAME,
+    ["add(2, y)", "sub_(2, y)", "addcmul_(2, y, y)", "addcdiv_(2, y, y + 9)"],
+    True,
+)
 op("x.clone().fill_(y.sum())", SAME, floats_only=True)
 op("x.clone().$(y, y + 9, value=2)", SAME, ["addcmul_", "addcdiv_"], floats_only=True)
 op("x.$", PAIRS, ["add_(y)", "zero_()", "view(-1).mul_(2)"], floats_only=True)

@@ -32,7 +32,7 @@ def as_function(expression):
             return (torch.arange(int(np.prod(shape))) % 4).reshape(shape)
 
         names = dict(torch=torch, nn=torch.nn, F=torch.nn.functional, assign=assign, at=np.s_)
-        return eval(code, names | dict(zip("xyz", tensors), classes=classes))
+        return eval(code, names | dict(zip("xyz", tensors), classes=classes, np=np))
 
     return function
 

@@ -118,6 +118,12 @@ test_as_in_torch = sessions(
         optim.SparseAdam([w]).step()
         w
     """,
+    tensors_as_settings="""
+        w = T([1.0, 2], requires_grad=True)
+        w.sum().backward()
+        optim.Adam([w], T(0.1), (T(0.9), T(0.99))).step()
+        w
+    """,
     step_before_backward="""
         w = nn.Parameter(torch.ones(1))
         optimizer = optim.SGD([w], 0.1)

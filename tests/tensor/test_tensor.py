@@ -147,13 +147,69 @@ test_as_in_torch = sessions(
         del w.grad
         w, w.grad
     """,
+    arrays_as_operands="""
+        x, a = T([1.0, 2]), np.ones(2)
+        x == a, a == x, a / x
+        y = z = u = x
+        y *= a + 1
+        z /= a + 1
+        u **= a + 1
+        x, y, z, u
+    """,
+    lists_for_tensors="""
+        x, mask = T([1.0, 2]), T([True, False])
+        torch.zeros_like(np.ones(2))
+        torch.allclose(x, np.ones(2))
+        x.gather(0, [0])
+        x.masked_fill([True, False], 0)
+        x.expand_as([1])
+        torch.where(mask, [1], x)
+        F.relu(np.ones(2))
+        F.logsigmoid(1.0)
+        F.one_hot([1])
+        F.mse_loss(x, np.ones(2))
+        F.cross_entropy(x, T(0), [1, 2])
+        F.binary_cross_entropy_with_logits(x, x, pos_weight=2.0)
+    """,
+    values_that_do_not_fit="""
+        small = T([1, 2]).byte()
+        torch.full((1,), 1e300)
+        torch.full((1,), np.inf), torch.full((1,), 1e300, dtype=torch.float64)
+        small.new_full((1,), 300)
+        torch.where(small > 1, small, 300)
+        torch.randperm(300, dtype=torch.uint8)
+    """,
+    spread_of_extreme_numbers="""
+        (torch.rand(1000) / 100 + 1e4).std(), T([1e30, -1e30]).std(), T([1e-30, -1e-30]).std()
+        T([1e19, -1e19] * 9).var()
+    """,
+    layouts="""
+        x = torch.ones(2, 3)
+        torch.randn_like(x.t()[None]), F.dropout(x.t()[:, None])
+        T(x[0].expand(2, 3)).stride(), copy.deepcopy(x[0].expand(2, 3)).contiguous().stride()
+        x[0].expand(2, 3)[:] = x * 2
+        x.double().type(torch.Tensor), (1,) + x.shape, torch.linspace(0, 1, T(3))
+    """,
+    views_that_stay_views="""
+        w = T([1.0, 2], requires_grad=True)
+        first, second, third = torch.zeros(3), torch.zeros(2), torch.zeros(2)
+        for view in first[:2].unsqueeze_(0), torch.FloatTensor(second), torch.Tensor(third):
+            view += w
+        (first.sum() + second.sum() + third.sum()).backward()
+        w.grad, torch.Tensor(w).is_leaf
+        part = (w * 1)[:1]
+        part.retain_grad()
+        part *= 2
+        part.sum().backward()
+        part.grad
+    """,
     copies="""
         w = nn.Parameter(T([1.0, 2]))
         w.note = ["kept"]
         (w * w).sum().backward()
         twin, thawed = copy.deepcopy(w), pickle.loads(pickle.dumps(w))
         w.data += 1
-        twin, thawed, thawed.note, thawed.grad
+        twin, thawed, thawed.note, thawed.grad, twin.grad
         (twin * thawed).sum().backward()
         w.grad, thawed.grad
         copy.deepcopy(w * 2)
@@ -191,6 +247,8 @@ test_as_in_torch = sessions(
         z.sum().backward()
         z.grad
         T([1.0]).register_hook(print)
+        with x.register_hook(lambda grad: grad.numpy()):
+            x.sum().backward()
         _ = x.register_hook(lambda grad: grad[:1])
         x.sum().backward()
     """,
@@ -207,6 +265,7 @@ test_as_in_torch = sessions(
         with torch.no_grad():
             table.weight -= 0.5 * grad
         table.weight.data.add_(grad, alpha=-1)
+        _ = grad.data.div_(2)
         table(T([2])).sum().backward()
         table.weight.grad.coalesce()
         table.zero_grad(set_to_none=False)
@@ -223,6 +282,8 @@ LACKING = """torch.conv2d | torch.float16 | torch.compile | torch.nn.LSTM
     | torch.zeros(1, out=x) | torch.zeros(1, pin_memory=True) | x.sum().backward(create_graph=True)
     | torch.tensor(np.ones(1, "float16")) | torch.from_numpy(np.ones(1, complex))
     | torch.optim.SGD([x], fused=True) | torch.nn.ReLU().register_forward_hook(print)
+    | x.detach().random_() | x.detach().bernoulli_(x) | x.detach().random_(2**40) | x.norm('inf')
+    | x.scatter(0, x.long(), 1, reduce='add') | torch.nn.ModuleList().insert(0, None)
     | sparse.exp() | sparse.sum() | sparse[0] | sparse.t() | sparse.numpy() | sparse @ x
     | sparse.tolist() | sparse.view(-1) | sparse.max() | sparse * sparse | sparse == 0"""
 

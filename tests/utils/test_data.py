@@ -10,13 +10,21 @@ test_as_in_torch = sessions(
                     print(len(loader), list(loader), list(loader), next(iter(loader), None))
                     print(torch.rand(1), torch.rand(1, generator=generator))
     """,
+    workers="""
+        loader = data.DataLoader(range(5), 2, True, num_workers=1, persistent_workers=True)
+        batches = iter(loader)
+        torch.rand(1), list(batches), list(loader), torch.rand(1), len(loader.sampler)
+        del loader, batches
+        data.DataLoader(range(5), persistent_workers=True)
+    """,
     collating="""
-        from collections import namedtuple
+        from collections import OrderedDict, namedtuple
         Pair = namedtuple("Pair", "a b")
         sample = (1, 0.5, True, "text", np.ones(2), np.int32(1), [1, 2], {"x": T(1)}, Pair(1, 2))
         list(data.DataLoader([sample] * 2, batch_size=2, pin_memory=True))
         list(data.DataLoader(range(3), 2, collate_fn=tuple)), list(data.DataLoader(torch.eye(2)))
         list(data.DataLoader(["a", "b"], 2)), list(data.DataLoader([1, 2.5], 2))
+        list(data.DataLoader([OrderedDict(a=1)] * 2, 2))
         list(data.DataLoader([[1], [1, 2]], 2))
         list(data.DataLoader([np.ones(1), np.ones(2)], 2))
         list(data.DataLoader([None]))

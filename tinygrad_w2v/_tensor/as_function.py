@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from .. import _dtypes
-from .._lacking import lacks, translate_keywords
+from .._lacking import check_was_tensor, lacks, translate_keywords
 from .elementwise import NUMBERS
 from .tensor import Tensor
 
@@ -29,7 +29,11 @@ def as_function(method: Callable[..., Result], number_first: bool = False) -> Ca
             other = (*args, *keywords.values(), input)[0]
             dtype = _dtypes.result_type(input, getattr(other, "_array", other))
             input = Tensor()._operand(input, dtype)
-        return bare(input, *args, **keywords)
+        try:
+            return bare(input, *args, **keywords)
+        except AttributeError as error:
+            check_was_tensor(error, bare, (*args, *keywords.values()))
+            raise
 
     return function
 

@@ -13,7 +13,7 @@ from ..engine.arrays import Array
 from ..engine.grad_mode import mode
 from ..ops.unary import Copy
 from .core import TensorCore
-from .dims import Size, to_axis
+from .dims import Size, copy_layout, is_expanded, to_axis
 
 # Methods below take the names of these built-ins.
 _Bool = bool
@@ -70,7 +70,9 @@ class Conversions(TensorCore):
         return self._array.dtype.itemsize
 
     def _cast(self, dtype: _dtypes.NumpyDtype) -> Self:
-        return self if self._array.dtype == dtype else self._apply(Copy(dtype, "ToCopyBackward0"))
+        if self._array.dtype == dtype:
+            return self
+        return self._apply(Copy(dtype, "ToCopyBackward0", copy_layout(self._array)))
 
     def _floating(self) -> Self:
         """Integers become the default float, as they do in `exp` or `/`."""
@@ -116,7 +118,9 @@ class Conversions(TensorCore):
         """With no argument, a name such as "torch.FloatTensor". With one, this tensor as that."""
         if dtype is None:
             return f"torch.{self.dtype.c_name}Tensor"
-        if isinstance(dtype, str):
+        if dtype == "torch.Tensor" or dtype in type(self).__mro__:  # the default kind of tensor
+            dtype = _dtypes.get_default_dtype()
+        elif isinstance(dtype, str):
             names = {f"torch.{known.c_name}Tensor": known for known in _dtypes.BY_NUMPY.values()}
             if dtype not in names:
                 raise ValueError(f"tinygrad_w2v does not have the type {dtype!r}")
@@ -147,8 +151,7 @@ class Conversions(TensorCore):
     @torch_keywords
     def clone(self) -> Self:
         """A copy in new memory. Unlike `detach()`, it stays in the graph."""
-        layout = "C" if 0 in getattr(self._array, "strides", ()) else "K"
-        return self._apply(Copy(self._array.dtype, "CloneBackward0", layout))
+        return self._apply(Copy(self._array.dtype, "CloneBackward0", copy_layout(self._array)))
 
     def is_contiguous(self) -> _Bool:
         return self._array.flags.c_contiguous
@@ -228,7 +231,8 @@ class Conversions(TensorCore):
                 "protocol. Use clone(), or detach() it first."
             )
         twin = copy.copy(self)
-        twin._array = copy.deepcopy(self._array, memo)
+        array = self._array
+        twin._array = array.copy() if is_expanded(array) else copy.deepcopy(array, memo)
         twin._grad = copy.deepcopy(self._grad, memo)
         vars(twin).update(copy.deepcopy(self._attributes(), memo))
         return twin

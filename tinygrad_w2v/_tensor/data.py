@@ -8,6 +8,7 @@ import numpy as np
 from .. import _dtypes
 from ..engine.arrays import Array, quiet
 from .core import TensorCore
+from .dims import copy_layout
 
 _PLAIN = {bool, int, float}
 
@@ -19,7 +20,7 @@ def to_array(data: Any, dtype: _dtypes.NumpyDtype | None) -> Array:
     if isinstance(data, (np.ndarray, np.generic)):
         if dtype is None or data.dtype.kind not in "biuf":
             _dtypes.check_supported(data.dtype)
-        return quiet().run(np.asarray(data).astype, dtype or data.dtype)
+        return quiet().run(np.asarray(data).astype, dtype or data.dtype, copy_layout(data))
     found: set[_dtypes.NumpyDtype] = set()
     numbers = _numbers(data, found)
     if dtype is None:

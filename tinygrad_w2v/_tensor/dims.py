@@ -25,6 +25,9 @@ class Size(tuple[int, ...]):
     def __add__(self, other: tuple[Any, ...]) -> "Size":
         return Size(tuple(self) + tuple(other))
 
+    def __radd__(self, other: tuple[Any, ...]) -> "Size":
+        return Size(other) + self
+
     def __repr__(self) -> str:
         return f"torch.Size({list(self)})"
 
@@ -40,6 +43,17 @@ def to_shape(sizes: Sequence[Any], by_keyword: Sequence[int] | None = None) -> S
     return tuple(map(operator.index, sizes))
 
 
+def is_expanded(array: Any) -> bool:
+    """Whether several of its elements are one place in memory, as after `expand`."""
+    strides = getattr(array, "strides", ())
+    return 0 in strides and any(n > 1 and not step for n, step in zip(array.shape, strides))
+
+
+def copy_layout(array: Any) -> Any:
+    """A copy keeps its original's order in memory, if that has one."""
+    return "C" if is_expanded(array) else "K"
+
+
 def to_axis(dim: int, ndim: int) -> int:
     """`dim` counted from the front. A 0-d tensor takes 0 and -1, as if it had one dimension."""
     ndim = ndim or 1
@@ -50,8 +64,8 @@ def to_axis(dim: int, ndim: int) -> int:
     )
 
 
-def to_axes(dims: Dims, ndim: int) -> Axes:
-    """The axes that `dims` names, in rising order. None and () name them all."""
+def to_axes(dims: Dims, ndim: int, empty_is_all: bool = True) -> Axes:
+    """The axes that `dims` names, in rising order. None names them all, and mostly so does ()."""
     if dims is None:
         return tuple(range(ndim))
     if not isinstance(dims, (tuple, list)):
@@ -60,4 +74,4 @@ def to_axes(dims: Dims, ndim: int) -> Axes:
     axes = sorted({to_axis(dim, ndim) for dim in dims})
     if len(axes) < len(dims):
         raise RuntimeError(f"a dim appears multiple times in the list of dims {list(dims)}")
-    return tuple(axes if axes and ndim else range(ndim))
+    return tuple(axes if ndim and (axes or not empty_is_all) else range(ndim))

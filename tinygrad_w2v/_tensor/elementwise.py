@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from .. import _dtypes
+from .._lacking import torch_keywords
 from ..engine.arrays import quiet
 from ..engine.graph import Op
 from ..ops import unary
@@ -67,7 +68,7 @@ class Elementwise(Conversions):
         return self._binary(Div(), other, floating=True)
 
     def __rtruediv__(self, other: Operand) -> Self:
-        return self.reciprocal().__mul__(other)
+        return self.reciprocal() * other
 
     def __floordiv__(self, other: Operand) -> Self:
         return self._binary(FloorDivide(), other)
@@ -106,6 +107,8 @@ class Elementwise(Conversions):
         return self._apply(Stepwise(np.invert))
 
     def __eq__(self, other: Any) -> Self:  # type: ignore[override]
+        if isinstance(other, np.ndarray) and other.dtype in _dtypes.BY_NUMPY:
+            other = self._wrap(other)  # of the comparisons, torch takes an array in this one only
         return self._binary(Stepwise(np.equal), other)
 
     def __ne__(self, other: Any) -> Self:  # type: ignore[override]
@@ -139,7 +142,9 @@ class Elementwise(Conversions):
             raise RuntimeError("For integral input tensors, argument alpha must be an integer.")
         return self._operand(other, dtype) * self._operand(alpha, dtype)
 
-    def add(self, other: Operand, *, alpha: float = 1) -> Self:
+    def add(self, other: Operand, scaled: Any = None, *, alpha: Any = 1) -> Self:
+        if scaled is not None:  # torch's older order: `w.add(-lr, grad)`
+            other, alpha = scaled, other
         return self + self._scaled(other, alpha)
 
     def sub(self, other: Operand, *, alpha: float = 1) -> Self:
@@ -188,12 +193,15 @@ class Elementwise(Conversions):
     def ge(self, other: Operand) -> Self:
         return self >= other
 
+    @torch_keywords
     def logical_and(self, other: Conversions) -> Self:
         return self.bool() & other.bool()
 
+    @torch_keywords
     def logical_or(self, other: Conversions) -> Self:
         return self.bool() | other.bool()
 
+    @torch_keywords
     def logical_xor(self, other: Conversions) -> Self:
         return self.bool() ^ other.bool()
 
@@ -209,10 +217,11 @@ class Elementwise(Conversions):
     def isfinite(self) -> Self:
         return self._apply(Stepwise(np.isfinite))
 
+    @torch_keywords
     def isclose(
         self, other: Conversions, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False
     ) -> Self:
-        if self.dtype != other.dtype:
+        if self._array.dtype != other._array.dtype:
             raise RuntimeError(f"{self.dtype.c_name} did not match {other.dtype.c_name}")
         if rtol < 0 or atol < 0:
             raise RuntimeError("rtol and atol must be greater than or equal to zero")
@@ -223,6 +232,7 @@ class Elementwise(Conversions):
     ) -> bool:
         return bool(self.isclose(other, rtol, atol, equal_nan)._array.all())
 
+    @torch_keywords
     def equal(self, other: TensorCore) -> bool:
         """Whether the two have the same shape and the same elements."""
         return self._array.shape == other._array.shape and bool(self.eq(other)._array.all())
@@ -315,15 +325,19 @@ class Elementwise(Conversions):
 
     clip = clamp
 
+    @torch_keywords
     def where(self, condition: Conversions, other: Operand) -> Self:
         """This tensor where `condition` holds, and `other` elsewhere."""
         return condition_picks(condition, self, other)
 
+    @torch_keywords
     def masked_fill(self, mask: Conversions, value: Operand) -> Self:
         if mask._array.dtype != bool:
             raise RuntimeError(f"masked_fill only supports boolean masks, but got {mask.dtype}")
         filling = self._as_filling(value)
-        return filling._apply(Where().named("MaskedFillBackward0"), self, mask)
+        op = Where().named("MaskedFillBackward0")
+        op.layout = "C"
+        return filling._apply(op, self, mask)
 
     def _as_filling(self, value: Operand) -> Self:
         """A number or 0-d tensor, in this tensor's dtype."""
@@ -341,6 +355,9 @@ def condition_picks(condition: Any, a: Any, b: Any) -> Any:
     if condition._array.dtype not in (bool, np.uint8):
         raise RuntimeError(f"where expected a boolean condition, but got {condition.dtype}")
     dtype = _dtypes.result_type(getattr(a, "_array", a), getattr(b, "_array", b))
+    for choice in a, b:
+        if isinstance(choice, NUMBERS):
+            _dtypes.check_fits(choice, dtype)
     a, b = condition._operand(a, dtype), condition._operand(b, dtype)
     return a._apply(Where(), b, condition.bool())
 

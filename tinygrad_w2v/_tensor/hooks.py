@@ -45,6 +45,13 @@ def _split(node: Node) -> tuple[tuple[Any, ...], tuple[Any, ...]]:
     return node.hooks[: len(node.hooks) - len(retains)], retains
 
 
+def pass_retains(old: Node | None, new: Node | None) -> None:
+    """After a write, a retained gradient is that of the newest values."""
+    if old is not None and old.hooks and new is not None:
+        old.hooks, retains = _split(old)
+        new.hooks += retains
+
+
 class Hooks(TensorCore):
     def _hooked_node(self, action: str) -> Node:
         node = self._current_node()
@@ -60,6 +67,8 @@ class Hooks(TensorCore):
             given = wrap(np.array(grad) if isinstance(grad, np.generic) else grad.copy())
             with no_grad():
                 result = hook(given)
+            if not isinstance(result, TensorCore | None):
+                raise TypeError(f"a hook must return a Tensor or None, not {type(result).__name__}")
             array = (given if result is None else result)._array
             if array.shape != grad.shape or array.dtype != grad.dtype:
                 raise RuntimeError("hook has changed the size or the type of the gradient")
@@ -83,8 +92,6 @@ class Hooks(TensorCore):
         return self._node is not None and bool(_split(self._node)[1])
 
     def _move_to(self, node: Node | None) -> None:
-        """Take a new place in the graph. A retained gradient is that of the newest values."""
-        if self._node is not None and self._node.hooks and node is not None:
-            self._node.hooks, retains = _split(self._node)
-            node.hooks += retains
+        """Take a new place in the graph."""
+        pass_retains(self._node, node)
         self._node = node

@@ -16,8 +16,9 @@ from ..engine.sparse import Key, SparseRows
 from ..ops.indexing import SetItem
 from ..ops.views import locate
 from .core import AccumulateGrad, TensorCore
+from .dims import is_expanded
 from .elementwise import NUMBERS, Operand
-from .hooks import Hooks
+from .hooks import Hooks, pass_retains
 from .indexing import Indexing
 
 
@@ -45,13 +46,11 @@ class InPlace(Indexing, Hooks):
 
     def _check_no_repeats(self) -> None:
         array = self._array
-        if 0 in array.strides and array.size:
-            for size, stride in zip(array.shape, array.strides):
-                if size > 1 and not stride:
-                    raise RuntimeError(
-                        "unsupported operation: more than one element of the written-to tensor "
-                        "refers to a single memory location. Write to a clone() of it."
-                    )
+        if 0 in array.strides and array.size and is_expanded(array):
+            raise RuntimeError(
+                "unsupported operation: more than one element of the written-to tensor "
+                "refers to a single memory location. Write to a clone() of it."
+            )
 
     def _adopt(self, result: TensorCore) -> Self:
         """The values of `result` were just written here: take over its history too."""
@@ -66,6 +65,8 @@ class InPlace(Indexing, Hooks):
         elif self._array.size:  # a write to a view is a write to part of its base
             op = SetItem(locate(self._array, base._array), "CopySlices")
             base._move_to(base._apply(op, result)._node)
+            if self.retains_grad:
+                pass_retains(self._node, self._current_node())
         return self
 
     def _update(self, function: Callable[..., Any], *others: Any) -> Self:
@@ -87,7 +88,11 @@ class InPlace(Indexing, Hooks):
             )
         result = result._cast(self._array.dtype)
         if type(self._array) is SparseRows:
-            self._array = result._array if result.is_sparse else self._array.refuse()
+            rows = result._array if result.is_sparse else self._array.refuse()
+            if function in (operator.truediv, Indexing.neg):  # as in torch, `.data` passes these on
+                vars(self._array).update(vars(rows))
+            else:
+                self._array = rows
         else:
             self._check_no_repeats()
             self._array[...] = result._array
@@ -124,12 +129,22 @@ class InPlace(Indexing, Hooks):
             return NotImplemented
         return self._combine(np.subtract, operator.sub, other)
 
+    def __imul__(self, other: Operand) -> Self:
+        if isinstance(other, np.ndarray):
+            return NotImplemented
+        return self._combine(np.multiply, operator.mul, other)
+
+    def __itruediv__(self, other: Operand) -> Self:
+        return NotImplemented if isinstance(other, np.ndarray) else self.div_(other)
+
     def add_(self, other: Operand, scaled: Any = None, *, alpha: float = 1) -> Self:
         if scaled is not None:  # torch's older order: `w.add_(-lr, grad)`
             return self.add_(scaled, alpha=cast(float, other))
         return self._combine(np.add, operator.add, self._scaled(other, alpha))
 
-    def sub_(self, other: Operand, *, alpha: float = 1) -> Self:
+    def sub_(self, other: Operand, scaled: Any = None, *, alpha: float = 1) -> Self:
+        if scaled is not None:
+            return self.sub_(scaled, alpha=cast(float, other))
         return self._combine(np.subtract, operator.sub, self._scaled(other, alpha))
 
     def mul_(self, other: Operand) -> Self:
@@ -143,7 +158,8 @@ class InPlace(Indexing, Hooks):
     def pow_(self, exponent: Operand) -> Self:
         return self._update(operator.pow, exponent)
 
-    __imul__, __itruediv__, __ipow__ = mul_, div_, pow_
+    def __ipow__(self, other: Operand) -> Self:
+        return NotImplemented if isinstance(other, np.ndarray) else self.pow_(other)
 
     def __ifloordiv__(self, other: Operand) -> Self:
         return self._update(operator.floordiv, other)
@@ -160,10 +176,14 @@ class InPlace(Indexing, Hooks):
     def __ixor__(self, other: Operand) -> Self:
         return self._update(operator.xor, other)
 
-    def addcmul_(self, tensor1: Indexing, tensor2: Indexing, *, value: float = 1) -> Self:
+    def addcmul_(self, tensor1: Any, tensor2: Any, last: Any = None, *, value: float = 1) -> Self:
+        if last is not None:  # the older order again, with the value first
+            value, tensor1, tensor2 = tensor1, tensor2, last
         return self.add_(tensor1 * tensor2, alpha=value)
 
-    def addcdiv_(self, tensor1: Indexing, tensor2: Indexing, *, value: float = 1) -> Self:
+    def addcdiv_(self, tensor1: Any, tensor2: Any, last: Any = None, *, value: float = 1) -> Self:
+        if last is not None:
+            value, tensor1, tensor2 = tensor1, tensor2, last
         return self.add_(tensor1 / tensor2, alpha=value)
 
     def neg_(self) -> Self:
@@ -193,6 +213,7 @@ class InPlace(Indexing, Hooks):
     def clamp_(self, min: Operand | None = None, max: Operand | None = None) -> Self:
         return self._update(Indexing.clamp, min, max)
 
+    @torch_keywords
     def masked_fill_(self, mask: Indexing, value: Operand) -> Self:
         return self._update(Indexing.masked_fill, mask, value)
 
@@ -209,6 +230,8 @@ class InPlace(Indexing, Hooks):
         mismatch = indices and isinstance(value, TensorCore) and value._array.dtype != dtype
         if mismatch and not (is_single and all(index._array.dtype == bool for index in indices)):
             raise RuntimeError("Index put requires the source and destination dtypes match")
+        if not (indices or is_single) and is_expanded(self._array):
+            self.detach()[index]._check_no_repeats()
         source = self._as_filling(value) if is_single else self._operand(value, dtype)
         target._write(key, source, "IndexPutBackward0" if indices else "CopySlices", *indices)
 
@@ -251,8 +274,10 @@ class InPlace(Indexing, Hooks):
             src = self._as_filling(value if src is None else src)
         elif src.dtype != self.dtype:
             raise RuntimeError("scatter(): Expected self.dtype to be equal to src.dtype")
-        elif src.ndim:
-            src = src[tuple(map(slice, index.shape))]
+        elif index.numel():
+            src = src[tuple(map(slice, index.shape[: src.ndim]))]
+            if src.numel() != index.numel():
+                raise RuntimeError("scatter(): index may be no larger than src in any dimension")
         if index.numel():
             target._write(target._key_along(dim, index), src, "ScatterBackward0", index)
         return self
@@ -264,12 +289,15 @@ class InPlace(Indexing, Hooks):
     def _reshape_in_place(self, view: Self) -> Self:
         if self.requires_grad:
             raise lacks("in-place changes of shape where a gradient is needed: drop the _")
-        self.data = view
+        base, self.data = self._base, view
+        self._base = base  # it is the same memory, so a view stays one
         return self
 
+    @torch_keywords
     def squeeze_(self, dim: int | None = None) -> Self:
         return self._reshape_in_place(self.squeeze(dim))
 
+    @torch_keywords
     def unsqueeze_(self, dim: int) -> Self:
         return self._reshape_in_place(self.unsqueeze(dim))
 

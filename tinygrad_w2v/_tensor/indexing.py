@@ -15,6 +15,7 @@ from ..engine.arrays import Shape, outside, within
 from ..engine.sparse import Key
 from ..ops.indexing import Index
 from .core import TensorCore
+from .data import to_array
 from .dims import to_axes, to_axis, to_shape
 from .shapes import Shapes
 
@@ -71,9 +72,13 @@ class Indexing(Shapes):
             if part.step is not None and part.step <= 0:
                 raise ValueError("step must be greater than zero")
             return part
+        if isinstance(part, np.integer):
+            return int(part)
         if not isinstance(part, TensorCore):
-            array = np.array(part)
-            part = self._wrap(array.astype(np.int64) if array.size == 0 else array)
+            of_tensors = type(part) is list and part and isinstance(part[0], TensorCore)
+            array = to_array(part, None) if of_tensors else np.array(part)
+            whole = array.ndim and (array.dtype.kind == "f" or not array.size)  # as torch casts it
+            part = self._wrap(array.astype(np.int64) if whole else array)
         dtype = part._array.dtype
         if dtype.kind == "b":
             return part
@@ -175,6 +180,7 @@ class Indexing(Shapes):
         if not within(positions, size):
             raise error(f"index out of range: {outside(positions, size)} is not in 0 to {size - 1}")
 
+    @torch_keywords
     def masked_select(self, mask: Indexing) -> Self:
         if mask._array.dtype != bool:
             raise RuntimeError("masked_select: expected BoolTensor for mask")

@@ -77,7 +77,8 @@ class Reductions(Indexing):
         axes = to_axes(dim, self._array.ndim)
         count = math.prod(self._array.shape[axis] for axis in axes)
         freedom = max(0, count - (unbiased if correction is None else correction))
-        return self - self.mean(axes, True), axes, freedom
+        wide = self.double()  # as in torch: float32 would lose a small spread of large numbers
+        return wide - wide.mean(axes, True), axes, freedom
 
     @torch_keywords
     def var(
@@ -89,7 +90,7 @@ class Reductions(Indexing):
         correction: float | None = None,
     ) -> Self:
         deviations, axes, freedom = self._deviations(dim, unbiased, correction)
-        return (deviations * deviations).sum(axes, keepdim) / freedom
+        return ((deviations * deviations).sum(axes, keepdim) / freedom).type_as(self)
 
     @torch_keywords
     def std(
@@ -103,7 +104,8 @@ class Reductions(Indexing):
         deviations, axes, freedom = self._deviations(dim, unbiased, correction)
         if not freedom:
             return self.var(axes, keepdim=keepdim, correction=math.inf)
-        return deviations.norm(2, axes, keepdim) / math.sqrt(freedom)  # sqrt(var) is steep at 0
+        length = deviations.norm(2, axes, keepdim)  # sqrt(var) would be infinitely steep at 0
+        return (length / math.sqrt(freedom)).type_as(self)
 
     @torch_keywords
     def norm(
@@ -111,8 +113,8 @@ class Reductions(Indexing):
     ) -> Self:
         x = self if dtype is None else self._widened(dtype)
         x._require_floating("norm")
-        if p == "nuc":
-            raise lacks("the nuclear norm")
+        if isinstance(p, str) and p != "fro":
+            raise lacks(f"the norm {p!r}")
         if p == 0:
             return x._apply(Stepwise(lambda x: (x != 0).astype(x.dtype))).sum(dim, keepdim)
         if p in (math.inf, -math.inf):
@@ -147,7 +149,7 @@ class Reductions(Indexing):
         return self._truth(np.logical_or, dim, keepdim)
 
     def _truth(self, combine: np.ufunc, dim: Dims, keepdim: bool) -> Self:
-        axes = () if dim in ((), []) else to_axes(dim, self._array.ndim)
+        axes = to_axes(dim, self._array.ndim, empty_is_all=False)
         truth = combine.reduce(self._array, axes, bool, keepdims=keepdim)
         return self._wrap(np.array(truth, np.uint8 if self.dtype is _dtypes.uint8 else bool))
 
@@ -184,19 +186,21 @@ class Reductions(Indexing):
         return self._wrap(np.asarray(find(self._array, axis, keepdims=keepdim), order="C"))
 
     @torch_keywords
-    def max(self, dim: Any = None, keepdim: bool = False, *, other: Any = None) -> Any:
-        """The largest element; with `dim`, (values, indices); with a tensor, the larger pairs."""
-        if other is not None or isinstance(dim, TensorCore):
-            return self.maximum(dim if other is None else other)
+    def max(self, other: Any = None, keepdim: bool = False, *, dim: Any = None) -> Any:
+        """The largest element; with a dim, (values, indices); with a tensor, the larger pairs."""
+        if isinstance(other, TensorCore):
+            return self.maximum(other)
+        dim = other if dim is None else dim
         if dim is None:
             return self._apply(Max(self._filled_axes(None), False, "MaxBackward1"))
         return self._picked("max", dim, self._position(np.ndarray.argmax, dim, True), keepdim)
 
     @torch_keywords
-    def min(self, dim: Any = None, keepdim: bool = False, *, other: Any = None) -> Any:
-        """The smallest element; with `dim`, (values, indices); with a tensor, the smaller pairs."""
-        if other is not None or isinstance(dim, TensorCore):
-            return self.minimum(dim if other is None else other)
+    def min(self, other: Any = None, keepdim: bool = False, *, dim: Any = None) -> Any:
+        """The smallest element; with a dim, (values, indices); with a tensor, the smaller pairs."""
+        if isinstance(other, TensorCore):
+            return self.minimum(other)
+        dim = other if dim is None else dim
         if dim is None:
             return self._apply(Min(self._filled_axes(None), False, "MinBackward1"))
         return self._picked("min", dim, self._position(np.ndarray.argmin, dim, True), keepdim)

@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from .. import _dtypes
+from .._lacking import lacks
 from .._stream import stream
 from ..engine.arrays import Array, quiet
 from .in_place import InPlace
@@ -25,14 +26,14 @@ class Sampling(InPlace, Reductions):
         self._mark_written()
         return self
 
-    def uniform_(self, a: float = 0, b: float = 1, *, generator: Any = None) -> Self:
+    def uniform_(self, a: float = 0, to: float = 1, *, generator: Any = None) -> Self:
         self._require_floating("uniform_", NotImplementedError)
-        if a > b:
-            raise RuntimeError(f"uniform_ expects from <= to, but found from={a} > to={b}")
+        if a > to:
+            raise RuntimeError(f"uniform_ expects from <= to, but found from={a} > to={to}")
         dtype = self._array.dtype
         values = stream(generator).uniform(self._array.size, dtype)
-        if (a, b) != (0, 1):  # torch rounds the bounds first, and the sum only once
-            low, high = dtype.type(float(a)), dtype.type(float(b))
+        if (a, to) != (0, 1):  # torch rounds the bounds first, and the sum only once
+            low, high = dtype.type(float(a)), dtype.type(float(to))
             values = values * np.float64(high - low) + low
         return self._fill_in_memory_order(values)
 
@@ -49,9 +50,13 @@ class Sampling(InPlace, Reductions):
             values = values * float(std) + float(mean)
         return self._fill_in_memory_order(values)
 
-    def random_(self, a: int, b: int | None = None, *, generator: Any = None) -> Self:
-        """Whole numbers below `a`, or from `a` to below `b`."""
-        low, high = (0, int(a)) if b is None else (int(a), int(b))
+    def random_(self, a: Any = None, to: int | None = None, *, generator: Any = None) -> Self:
+        """Whole numbers below `a`, or from `a` to below `to`."""
+        if a is None and to is None:
+            raise lacks("random_() without a bound")
+        low, high = (0, int(a)) if to is None else (int(a or 0), int(to))
+        if self.dtype is _dtypes.float32 and max(-low, high) > 2**24:
+            raise lacks("random whole numbers beyond 2**24 in float32, which cannot hold them")
         if low >= high:
             raise RuntimeError(
                 f"random_ expects 'from' to be less than 'to', but got {low}, {high}"
@@ -63,6 +68,8 @@ class Sampling(InPlace, Reductions):
         )
 
     def bernoulli_(self, p: float = 0.5, *, generator: Any = None) -> Self:
+        if isinstance(p, InPlace):
+            raise lacks("bernoulli_ with a tensor of probabilities: use torch.bernoulli")
         if not 0 <= p <= 1:
             raise RuntimeError(f"bernoulli_ expects p to be in [0, 1], but got p={p}")
         return self._fill_in_memory_order(stream(generator).uniform(self._array.size) < float(p))
@@ -77,7 +84,7 @@ class Sampling(InPlace, Reductions):
         weights: Any = np.atleast_2d(self._array)
         if num_samples <= 0 or (not replacement and num_samples > weights.shape[1]):
             raise RuntimeError(f"cannot draw {num_samples} samples from {weights.shape[1]} weights")
-        totals = weights.sum(1)
+        totals = quiet().run(weights.sum, 1)
         if weights.size and not (weights.min() >= 0 and 0 < totals.min() <= totals.max() < np.inf):
             raise RuntimeError("weights must be finite and not negative, and some must be above 0")
         source = stream(generator)

@@ -58,9 +58,11 @@ class Shapes(Elementwise):
             return self._view(Reshape(shape))
         return self._apply(Reshape(shape, "UnsafeViewBackward0"))
 
+    @torch_keywords
     def view_as(self, other: TensorCore) -> Self:
         return self.view(other._array.shape)
 
+    @torch_keywords
     def reshape_as(self, other: TensorCore) -> Self:
         return self.reshape(other._array.shape)
 
@@ -81,7 +83,7 @@ class Shapes(Elementwise):
         """Without the given dimensions, or all, where their size is 1."""
         shape = self._array.shape
         dims: Any = (dim, *more_dims) if more_dims else dim
-        axes = () if dims in ((), []) else to_axes(dims, len(shape))
+        axes = to_axes(dims, len(shape), empty_is_all=False)
         kept = tuple([size for axis, size in enumerate(shape) if size != 1 or axis not in axes])
         return self._view(Reshape(kept, "SqueezeBackward0" if dim is None else "SqueezeBackward1"))
 
@@ -135,14 +137,15 @@ class Shapes(Elementwise):
             Expand(tuple([old if new == -1 else new for old, new in zip(own, shape)]))
         )
 
+    @torch_keywords
     def expand_as(self, other: TensorCore) -> Self:
         return self.expand(other._array.shape)
 
     def repeat(self, *counts: Any, repeats: Sequence[int] | None = None) -> Self:
         """Tile the tensor, in new memory."""
         repeats = to_shape(counts, repeats)
-        if len(repeats) < self._array.ndim:
-            raise RuntimeError("repeat needs a count for each of the tensor's dimensions")
+        if len(repeats) < self._array.ndim or min(repeats, default=0) < 0:
+            raise RuntimeError("repeat needs a count, of 0 or more, for each dimension")
         own = (1,) * (len(repeats) - self._array.ndim) + self._array.shape
         spaced = self.reshape([n for size in own for n in (1, size)])
         tiled = spaced.expand([n for pair in zip(repeats, own) for n in pair]).clone()

@@ -26,8 +26,10 @@ class Tensor(Sampling, Products, Printing):
     def __init__(self, *args: Any, device: Any = None) -> None:
         _device.check_device(device)
         if len(args) == 1 and isinstance(args[0], TensorCore):
-            self._become(args[0].detach())
-            self._node = args[0]._current_node()
+            view: Any = args[0]
+            view = view[...]
+            self._become(view)
+            self._node, self._base, self._base_version = view._node, view._base, view._base_version
         else:
             self._become(self._wrap(shape_or_data(args, _dtypes.to_numpy(None))))
 
@@ -49,6 +51,8 @@ class Tensor(Sampling, Products, Printing):
         return self._new(array, device, requires_grad)
 
     def new_full(self, size: Any, fill_value: float, **options: Any) -> Self:
+        dtype = _dtypes.to_numpy(options.get("dtype"), self._array.dtype)
+        _dtypes.check_fits(fill_value, dtype)
         return self.new_tensor(np.full(to_shape([size]), fill_value), **options)
 
     def new_zeros(self, *sizes: Any, size: Any = None, **options: Any) -> Self:
@@ -69,6 +73,6 @@ def shape_or_data(args: tuple[Any, ...], dtype: _dtypes.NumpyDtype) -> np.ndarra
         return np.zeros(0, dtype)
     if len(args) > 1 or isinstance(args[0], (int, np.integer, Size)):
         return np.zeros(to_shape(args), dtype)
-    if isinstance(args[0], float):
+    if isinstance(args[0], (float, np.floating)):
         raise TypeError("new(): data must be a sequence (got float)")
     return to_array(args[0], dtype)

@@ -98,6 +98,11 @@ class Output(Op):
         return (np.zeros(()),)  # this only puts the call in the queue, behind all its results
 
 
+def _without_history(y: Any) -> Any:
+    """An input that is handed back must not bring its own history along."""
+    return y.detach() if isinstance(y, Tensor) and y.requires_grad else y
+
+
 class Function:
     """Subclass it with static `forward(ctx, *inputs)` and `backward(ctx, *grads)`; use `apply`."""
 
@@ -124,10 +129,11 @@ class Function:
             else:
                 result = cls.forward(*args)
                 cls.setup_context(ctx, args, result)
-        if not mode.recording or not any(nodes):
-            return result
-
         outputs = list(result) if isinstance(result, tuple) else [result]
+        if not mode.recording or not any(nodes):
+            outputs = list(map(_without_history, outputs))
+            return tuple(outputs) if isinstance(result, tuple) else outputs[0]
+
         call = Custom(cls, ctx, outputs)
         call.sources = nodes
         call.stand_for(np.zeros(()))
@@ -142,4 +148,6 @@ class Function:
                 y._node = node
                 for watcher in watchers:
                     watcher.computed(node, [x for x in args if isinstance(x, Tensor)], y)
+            else:
+                outputs[position] = _without_history(y)
         return tuple(outputs) if isinstance(result, tuple) else outputs[0]

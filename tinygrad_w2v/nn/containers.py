@@ -6,6 +6,7 @@ from collections import OrderedDict
 from collections.abc import Iterable, Iterator
 from typing import Any, Self
 
+from .._lacking import mark_missing
 from .module import Module
 
 
@@ -32,6 +33,9 @@ class _Numbered(Module):
         for module in list(modules):
             self.append(module)
         return self
+
+
+mark_missing(_Numbered, "insert pop")
 
 
 class Sequential(_Numbered):

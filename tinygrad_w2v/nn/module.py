@@ -90,13 +90,14 @@ class Module(ModuleTree):
 
     @no_grad()
     def _convert(self, convert: Callable[[Tensor], Tensor]) -> Self:
-        for parameter in self.parameters():  # in place, since an optimizer may hold it already
+        for _, parameter in Module.named_parameters(self):  # in place: an optimizer may hold it
             parameter.data = convert(parameter)
             if parameter.grad is not None:
                 parameter.grad = convert(parameter.grad)
         for module in self.modules():
             for name, buffer in module._buffers.items():
-                setattr(module, name, None if buffer is None else convert(buffer))
+                if buffer is not None:
+                    module._buffers[name] = vars(module)[name] = convert(buffer)
         return self
 
     def to(self, *args: Any, **kwargs: Any) -> Self:
@@ -136,7 +137,7 @@ class Module(ModuleTree):
         """Copy the values in. If any does not fit, nothing changes."""
         if not isinstance(state_dict, Mapping):
             raise TypeError(f"Expected state_dict to be dict-like, got {state_dict.__class__}.")
-        own = self.state_dict()
+        own = Module.state_dict(self)  # an override may add entries that are no tensors of ours
         missing = [name for name in own if name not in state_dict]
         unexpected = [name for name in state_dict if name not in own]
         given = {name: state_dict[name] for name in own if name in state_dict}

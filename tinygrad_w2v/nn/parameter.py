@@ -1,5 +1,7 @@
 """A tensor that a module counts among its weights."""
 
+from typing import Any, Self
+
 from .._tensor import Tensor
 
 
@@ -13,6 +15,11 @@ class Parameter(Tensor):
             raise TypeError(f"a Parameter is made from a Tensor, not {type(data).__name__}")
         self._become(Tensor() if data is None else data)
         self.requires_grad = requires_grad
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        twin = super().__deepcopy__(memo)
+        twin.grad = None  # as in torch, a copied model starts without gradients
+        return twin
 
     def __repr__(self) -> str:
         return f"Parameter containing:\n{super().__repr__()}"

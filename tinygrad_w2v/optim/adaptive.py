@@ -84,7 +84,8 @@ class Adam(_Adaptive):
 
     def update(self, param: Tensor, grad: Any, group: Group) -> None:
         self._refuse_sparse(grad)
-        lr, (beta1, beta2), step = float(group["lr"]), group["betas"], self._count_step(param)
+        lr, step = float(group["lr"]), self._count_step(param)
+        beta1, beta2 = map(float, group["betas"])
         if group["decoupled_weight_decay"]:
             param._array *= 1 - lr * group["weight_decay"]
             grad = -grad if group["maximize"] else grad

@@ -8,18 +8,13 @@ import numpy as np
 from ... import _dtypes
 from ..._creation import empty_like
 from ..._joining import where
-from ..._lacking import lacks, torch_keywords
+from ..._lacking import lacks, not_tensors, torch_keywords
 from ..._tensor import Tensor
 from ..._tensor.core import AccumulateGrad
 from ..._tensor.products import mixed_dtypes
 from ...ops.indexing import Embedding
 from ...ops.products import Linear
 from ...ops.unary import LogSigmoid
-
-
-def not_tensors(name: str, *arguments: Any) -> TypeError:
-    given = " and ".join(type(argument).__name__ for argument in arguments)
-    return TypeError(f"{name}() takes Tensors, not {given}: convert with torch.tensor(...)")
 
 
 def broadcast_together(a: Tensor, b: Tensor) -> tuple[Tensor, Tensor]:
@@ -76,6 +71,7 @@ def embedding(
     return weight._apply(Embedding(padding_row(padding_idx, size), sparse), input)
 
 
+@torch_keywords
 def one_hot(tensor: Tensor, num_classes: int = -1) -> Tensor:
     if tensor.dtype is not _dtypes.int64:
         raise RuntimeError("one_hot is only applicable to index tensor of type LongTensor.")
@@ -88,9 +84,12 @@ def one_hot(tensor: Tensor, num_classes: int = -1) -> Tensor:
 
 
 def relu(input: Tensor, inplace: bool = False) -> Tensor:
+    if not isinstance(input, Tensor):
+        raise not_tensors("relu", input)
     return input.relu_() if inplace else input.relu()
 
 
+@torch_keywords
 def leaky_relu(input: Tensor, negative_slope: float = 0.01, inplace: bool = False) -> Tensor:
     if inplace:
         return input._update(leaky_relu, negative_slope)
@@ -99,10 +98,13 @@ def leaky_relu(input: Tensor, negative_slope: float = 0.01, inplace: bool = Fals
 
 
 def logsigmoid(input: Tensor) -> Tensor:
+    if not isinstance(input, Tensor):
+        raise not_tensors("logsigmoid", input)
     input._require_floating("logsigmoid", NotImplementedError)
     return input._apply(LogSigmoid())
 
 
+@torch_keywords
 def softplus(input: Tensor, beta: float = 1.0, threshold: float = 20.0) -> Tensor:
     input._require_floating("softplus", NotImplementedError)
     return input.where(input * beta > threshold, logsigmoid(input * -beta) / -beta)
@@ -138,7 +140,7 @@ def dropout(input: Tensor, p: float = 0.5, training: bool = True, inplace: bool 
     """Zero each element with probability `p`, and scale the rest to keep the mean."""
     if probability(p) == 0 or not training or not input.numel():
         return input
-    kept = 0 if p == 1 else empty_like(input).bernoulli_(1 - p).div_(1 - p)
+    kept = 0 if p == 1 else empty_like(input).bernoulli_(1 - float(p)).div_(1 - p)
     return input.mul_(kept) if inplace else input * kept
 
 
@@ -148,6 +150,7 @@ def normalize(input: Tensor, p: float = 2.0, dim: Any = 1, eps: float = 1e-12) -
     return input / input.norm(p, dim, keepdim=True).clamp(min=eps)
 
 
+@torch_keywords
 def cosine_similarity(x1: Tensor, x2: Tensor, dim: int = 1, eps: float = 1e-8) -> Tensor:
     dtype = _dtypes.result_type(x1._array, x2._array)
     units = []

@@ -4,9 +4,10 @@ import math
 import warnings
 
 from ... import _dtypes
+from ..._lacking import not_tensors
 from ..._tensor import Tensor
 from ...ops import losses as ops
-from .layers import broadcast_together, logsigmoid, not_tensors
+from .layers import broadcast_together, logsigmoid
 
 
 def chosen_reduction(size_average: bool | None, reduce: bool | None, reduction: str) -> str:
@@ -28,7 +29,11 @@ def _check_inputs(name: str, input: Tensor, target: Tensor, weight: Tensor | Non
     if not (isinstance(input, Tensor) and isinstance(target, Tensor)):
         raise not_tensors(name, input, target)
     input._require_floating(name)
-    if weight is not None and weight.requires_grad:
+    if weight is None:
+        return
+    if not isinstance(weight, Tensor):
+        raise not_tensors(name, weight)
+    if weight.requires_grad:
         raise RuntimeError(f"{name}() is not differentiable with respect to argument 'weight'")
 
 
@@ -142,6 +147,8 @@ def _class_loss(op: ops.NllLoss, input: Tensor, target: Tensor, weight: Tensor |
 
 
 def _broadcast(input: Tensor, target: Tensor) -> tuple[Tensor, Tensor]:
+    if not (isinstance(input, Tensor) and isinstance(target, Tensor)):
+        raise not_tensors("loss", input, target)
     if input._array.shape != target._array.shape:
         warnings.warn(
             f"Using a target size ({target.shape}) that is different to the input size "
@@ -224,6 +231,8 @@ def binary_cross_entropy_with_logits(
     input = input._cast(target._array.dtype)
     if pos_weight is None:
         return _binary_loss(ops.BinaryCrossEntropyWithLogits(reduction), input, target, weight)
+    if not isinstance(pos_weight, Tensor):
+        raise not_tensors("binary_cross_entropy_with_logits", pos_weight)
     scale = (pos_weight.type_as(target).expand_as(target) - 1) * target + 1
     losses = (1 - target) * input - scale * logsigmoid(input)
     return _reduce(losses if weight is None else losses * weight.type_as(target), reduction)

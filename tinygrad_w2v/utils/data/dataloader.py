@@ -1,7 +1,8 @@
 """Cutting a dataset into batches, in torch's order."""
 
+import copy
 import itertools
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, Generic
 
 import numpy as np
@@ -28,7 +29,10 @@ def default_collate(batch: Sequence[Any]) -> Any:
     if isinstance(first, (int, float, np.generic)):
         return tensor(batch, dtype=_dtypes.float64 if isinstance(first, float) else None)
     if isinstance(first, Mapping):
-        return {key: default_collate([sample[key] for sample in batch]) for key in first}
+        collated = copy.copy(first) if isinstance(first, dict) else {}  # it keeps a dict's class
+        for key in first:
+            collated[key] = default_collate([sample[key] for sample in batch])
+        return collated
     if isinstance(first, Sequence):
         if len(set(map(len, batch))) > 1:
             raise RuntimeError("each element in list of batch should be of equal size")
@@ -40,11 +44,30 @@ def default_collate(batch: Sequence[Any]) -> Any:
     )
 
 
+class _Order:
+    """The sampler that a loader has when it is given none: each position once."""
+
+    def __init__(self, dataset: Any, shuffle: bool, generator: Generator | None) -> None:
+        self.dataset, self.shuffle, self.generator = dataset, shuffle, generator
+
+    def __len__(self) -> int:
+        return len(self.dataset)
+
+    def __iter__(self) -> Iterator[int]:
+        if not self.shuffle:
+            yield from range(len(self))
+        elif self.generator is None:
+            yield from Stream(int(stream(None).words(2)[1])).permutation(len(self)).tolist()
+        else:
+            yield from stream(self.generator).permutation(len(self)).tolist()
+            stream(self.generator).words(len(self) - 1)  # torch shuffles once more, unused
+
+
 class DataLoader(Generic[Sample]):
     """Iterate over it for the batches of one epoch.
 
     Loading is always in this process. So `num_workers` and the settings that only tune workers
-    or GPU transfers are accepted, and make no difference.
+    or GPU transfers are accepted, and change nothing but when random numbers are drawn.
     """
 
     def __init__(
@@ -69,37 +92,34 @@ class DataLoader(Generic[Sample]):
             raise lacks("batch_size=None, batch_sampler or worker_init_fn in DataLoader")
         if not isinstance(batch_size, int) or isinstance(batch_size, bool) or batch_size <= 0:
             raise ValueError(f"batch_size should be a positive integer value, not {batch_size!r}")
-        if num_workers < 0:
-            raise ValueError("num_workers option should be non-negative")
+        if num_workers < 0 or (persistent_workers and not num_workers):
+            raise ValueError("num_workers should be non-negative, and above 0 if they persist")
         if (bool(shuffle) + (sampler is not None) + isinstance(dataset, IterableDataset)) > 1:
             raise ValueError("shuffle, sampler and IterableDataset each set the order: use one")
         if shuffle and not len(dataset):
             raise ValueError("num_samples should be a positive integer value: the dataset is empty")
         self.dataset, self.batch_size, self.drop_last = dataset, batch_size, drop_last
-        self.shuffle, self.sampler, self.generator = shuffle, sampler, generator
+        self.sampler = _Order(dataset, bool(shuffle), generator) if sampler is None else sampler
+        self.generator, self.persistent_workers = generator, persistent_workers
+        self._started = False
         self.collate_fn, self.num_workers = collate_fn or default_collate, num_workers
 
     def __len__(self) -> int:
-        samples = len(self.dataset if self.sampler is None else self.sampler)
+        samples = len(self.sampler)
         return (samples + (0 if self.drop_last else self.batch_size - 1)) // self.batch_size
 
     def __iter__(self) -> Iterator[Any]:
-        stream(self.generator).words(2)  # torch draws a seed for its workers, needed or not
+        if not (self.persistent_workers and self._started):
+            stream(self.generator).words(2)  # torch draws a seed for new workers, needed or not
+        self._started = True
         if isinstance(self.dataset, IterableDataset):
-            return map(self.collate_fn, self._batches(self.dataset))
-        return map(self._fetch, self._batches(self._order()))
+            return map(self.collate_fn, self._batches(iter(self.dataset)))
+        batches = self._batches(iter(self.sampler))
+        if self.num_workers:  # torch's workers start at once, so the shuffle is drawn now
+            batches = itertools.chain(list(itertools.islice(batches, 1)), batches)
+        return map(self._fetch, batches)
 
-    def _order(self) -> Iterator[int]:
-        if not self.shuffle:
-            yield from range(len(self.dataset)) if self.sampler is None else self.sampler
-        elif self.generator is None:
-            yield from Stream(int(stream(None).words(2)[1])).permutation(len(self.dataset)).tolist()
-        else:
-            yield from stream(self.generator).permutation(len(self.dataset)).tolist()
-            stream(self.generator).words(len(self.dataset) - 1)  # torch shuffles once more, unused
-
-    def _batches(self, items: Iterable[Any]) -> Iterator[list[Any]]:
-        items = iter(items)
+    def _batches(self, items: Iterator[Any]) -> Iterator[list[Any]]:
         while batch := list(itertools.islice(items, self.batch_size)):
             if len(batch) == self.batch_size or not self.drop_last:
                 yield batch
