@@ -99,6 +99,7 @@ for name in "amax", "amin":
     op(f"x.{name}($)", ONE, DIMS[:-2], extremes=EXTREMES[:3])
 op("x.$(0, 1)", MATRIX, ["sum", "mean", "amax"], floats_only=True)
 op("x.$", MATRIX, ["max(np.int64(1))", "min(dim=torch.tensor(1))", "all(np.int64(0))"], extremes=[])
+op("x.$", MATRIX, ["max(0, dim=1)", "min(x, dim=1)"])
 op("x.$(()), x.all(())", ONE, ["sum", "mean"])
 op("x.$(dtype=torch.float64)", ONE, ["sum", "mean", "prod"], extremes=FINITE)
 op("x.abs().sum($)", [[(9000, 3)], [(2, 5000, 2)]], ["0", "1", "(0, 1)"], True, [], False)

@@ -176,6 +176,7 @@ test_as_in_torch = sessions(
         torch.full((1,), 1e300)
         torch.full((1,), np.inf), torch.full((1,), 1e300, dtype=torch.float64)
         small.new_full((1,), 300)
+        small.long().new_full((1,), T(2))
         torch.where(small > 1, small, 300)
         torch.randperm(300, dtype=torch.uint8)
     """,

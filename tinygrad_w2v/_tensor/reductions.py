@@ -41,6 +41,13 @@ def _argsort(x: Array, axis: int, descending: bool) -> Array:
     return x.shape[axis] - 1 - x[backwards].argsort(axis, stable=True)[backwards]
 
 
+def _either(first_argument: Any, dim: Any) -> Any:
+    """`max` and `min` take a dim by position too. Only by name may it be a tensor."""
+    if first_argument is not None and dim is not None:
+        raise TypeError("max() and min() take a dim or another tensor, not both")
+    return first_argument if dim is None else dim
+
+
 class Reductions(Indexing):
     def _widened(self, dtype: Dtype) -> Self:
         """In the dtype asked for. Without one, integers and bools add up as int64."""
@@ -188,9 +195,9 @@ class Reductions(Indexing):
     @torch_keywords
     def max(self, other: Any = None, keepdim: bool = False, *, dim: Any = None) -> Any:
         """The largest element; with a dim, (values, indices); with a tensor, the larger pairs."""
-        if isinstance(other, TensorCore):
+        if isinstance(other, TensorCore) and dim is None:
             return self.maximum(other)
-        dim = other if dim is None else dim
+        dim = _either(other, dim)
         if dim is None:
             return self._apply(Max(self._filled_axes(None), False, "MaxBackward1"))
         return self._picked("max", dim, self._position(np.ndarray.argmax, dim, True), keepdim)
@@ -198,9 +205,9 @@ class Reductions(Indexing):
     @torch_keywords
     def min(self, other: Any = None, keepdim: bool = False, *, dim: Any = None) -> Any:
         """The smallest element; with a dim, (values, indices); with a tensor, the smaller pairs."""
-        if isinstance(other, TensorCore):
+        if isinstance(other, TensorCore) and dim is None:
             return self.minimum(other)
-        dim = other if dim is None else dim
+        dim = _either(other, dim)
         if dim is None:
             return self._apply(Min(self._filled_axes(None), False, "MinBackward1"))
         return self._picked("min", dim, self._position(np.ndarray.argmin, dim, True), keepdim)

@@ -52,7 +52,7 @@ class Tensor(Sampling, Products, Printing):
 
     def new_full(self, size: Any, fill_value: float, **options: Any) -> Self:
         dtype = _dtypes.to_numpy(options.get("dtype"), self._array.dtype)
-        _dtypes.check_fits(fill_value, dtype)
+        _dtypes.check_fits(np.asarray(fill_value).item(), dtype)
         return self.new_tensor(np.full(to_shape([size]), fill_value), **options)
 
     def new_zeros(self, *sizes: Any, size: Any = None, **options: Any) -> Self:
