@@ -28,36 +28,38 @@ class _IncompatibleKeys(NamedTuple):
 class Module(ModuleTree):
     """A model or a part of one: some parameters, and a `forward` that uses them."""
 
-    _unsaved: frozenset[str] = frozenset()  # buffers that stay out of the state dict
+    _unsaved_buffers: frozenset[str] = frozenset()  # buffers that stay out of the state dict
 
-    def _register(self, registry: dict[str, Any], name: str, value: Any, kind: type) -> None:
+    def _register_member(self, registry: dict[str, Any], name: str, value: Any, kind: type) -> None:
         if not name or "." in name:
             raise KeyError(f'a name may not be empty or contain ".", but got {name!r}')
         if hasattr(self, name) and name not in registry:
             raise KeyError(f"attribute '{name}' already exists")
-        self._replace(registry, name, value, kind)
+        self._replace_member(registry, name, value, kind)
         object.__setattr__(self, name, value)
 
     def register_parameter(self, name: str, param: Parameter | None) -> None:
-        self._register(self._parameters, name, param, Parameter)
+        self._register_member(self._parameters, name, param, Parameter)
 
     def register_buffer(self, name: str, tensor: Tensor | None, persistent: bool = True) -> None:
-        self._register(self._buffers, name, tensor, Tensor)
-        self._unsaved = self._unsaved - {name} if persistent else self._unsaved | {name}
+        self._register_member(self._buffers, name, tensor, Tensor)
+        self._unsaved_buffers = (
+            self._unsaved_buffers - {name} if persistent else self._unsaved_buffers | {name}
+        )
 
     def add_module(self, name: str, module: Module | None) -> None:
-        self._register(self._modules, name, module, ModuleTree)
+        self._register_member(self._modules, name, module, ModuleTree)
 
     def named_buffers(
         self, prefix: str = "", recurse: bool = True, remove_duplicate: bool = True
     ) -> Iterator[tuple[str, Tensor]]:
-        return self._named("_buffers", prefix, recurse, remove_duplicate)
+        return self._named_members("_buffers", prefix, recurse, remove_duplicate)
 
     def buffers(self, recurse: bool = True) -> Iterator[Tensor]:
         return (buffer for _, buffer in self.named_buffers(recurse=recurse))
 
     def named_children(self) -> Iterator[tuple[str, Any]]:
-        return self._named("_modules", "", recurse=False, once=True)
+        return self._named_members("_modules", "", recurse=False, once=True)
 
     def children(self) -> Iterator[Any]:
         return (child for _, child in self.named_children())
@@ -89,7 +91,7 @@ class Module(ModuleTree):
         return self
 
     @no_grad()
-    def _convert(self, convert: Callable[[Tensor], Tensor]) -> Self:
+    def _convert_tensors(self, convert: Callable[[Tensor], Tensor]) -> Self:
         for _, parameter in Module.named_parameters(self):  # in place: an optimizer may hold it
             parameter.data = convert(parameter)
             if parameter.grad is not None:
@@ -104,10 +106,12 @@ class Module(ModuleTree):
         """Give the floating point parameters and buffers another dtype."""
         if not Tensor().to(*args, **kwargs).is_floating_point():
             raise TypeError("nn.Module.to only accepts floating point dtypes")
-        return self._convert(lambda x: x.to(*args, **kwargs) if x.is_floating_point() else x)
+        return self._convert_tensors(
+            lambda x: x.to(*args, **kwargs) if x.is_floating_point() else x
+        )
 
     def type(self, dst_type: Any) -> Self:
-        return self._convert(lambda x: x.type(dst_type))
+        return self._convert_tensors(lambda x: x.type(dst_type))
 
     def float(self) -> Self:
         return self.to(_dtypes.float32)
@@ -127,7 +131,7 @@ class Module(ModuleTree):
         state = OrderedDict()
         for path, module in self.named_modules(remove_duplicate=False):
             for name, tensor in (module._parameters | module._buffers).items():
-                if tensor is not None and name not in module._unsaved:
+                if tensor is not None and name not in module._unsaved_buffers:
                     key = f"{prefix}{path}.{name}" if path else prefix + name
                     state[key] = tensor if keep_vars else tensor.detach()
         return state

@@ -37,23 +37,23 @@ class ModuleTree:
             if isinstance(value, (Parameter, ModuleTree)):
                 raise AttributeError(f"cannot assign '{name}' before super().__init__() is called")
         elif isinstance(value, Parameter):
-            self._enter(self._parameters, name, value)
+            self._add_member(self._parameters, name, value)
         elif name in self._parameters:
-            self._replace(self._parameters, name, value, Parameter)
+            self._replace_member(self._parameters, name, value, Parameter)
         elif isinstance(value, ModuleTree):
-            self._enter(self._modules, name, value)
+            self._add_member(self._modules, name, value)
         elif name in self._modules:
-            self._replace(self._modules, name, value, ModuleTree)
+            self._replace_member(self._modules, name, value, ModuleTree)
         elif name in self._buffers:
-            self._replace(self._buffers, name, value, Tensor)
+            self._replace_member(self._buffers, name, value, Tensor)
         object.__setattr__(self, name, value)
 
-    def _enter(self, registry: dict[str, Any], name: str, value: Any) -> None:
+    def _add_member(self, registry: dict[str, Any], name: str, value: Any) -> None:
         if name not in registry:
-            self._forget(name)
+            self._remove_member(name)
         registry[name] = value
 
-    def _replace(self, registry: dict[str, Any], name: str, value: Any, kind: type) -> None:
+    def _replace_member(self, registry: dict[str, Any], name: str, value: Any, kind: type) -> None:
         if value is not None and not isinstance(value, kind):
             wanted = "nn.Module" if kind is ModuleTree else kind.__name__
             raise TypeError(
@@ -61,30 +61,34 @@ class ModuleTree:
             )
         registry[name] = value
 
-    def _forget(self, name: str) -> None:
+    def _remove_member(self, name: str) -> None:
         for registry in self._parameters, self._buffers, self._modules:
             registry.pop(name, None)
 
     def __delattr__(self, name: str) -> None:
         object.__delattr__(self, name)
-        self._forget(name)
+        self._remove_member(name)
 
-    def _walk(self, prefix: str, found: dict[Any, tuple[str, Any]], repeats: bool) -> Any:
+    def _walk_modules(self, prefix: str, found: dict[Any, tuple[str, Any]], repeats: bool) -> Any:
         """This module and all below it, parents first, each with its dotted name."""
         found[prefix if repeats else id(self)] = prefix, self
         for name, child in self._modules.items():
             if child is not None and id(child) not in found:
-                child._walk(f"{prefix}.{name}" if prefix else name, found, repeats)
+                child._walk_modules(f"{prefix}.{name}" if prefix else name, found, repeats)
         return found.values()
 
     def named_modules(
         self, *, prefix: str = "", remove_duplicate: bool = True
     ) -> Iterator[tuple[str, Any]]:
-        return iter(self._walk(prefix, {}, not remove_duplicate))
+        return iter(self._walk_modules(prefix, {}, not remove_duplicate))
 
-    def _named(self, registry: str, prefix: str, recurse: bool, once: bool) -> Iterator[Any]:
+    def _named_members(
+        self, registry: str, prefix: str, recurse: bool, once: bool
+    ) -> Iterator[Any]:
         seen = set()
-        for path, module in self._walk(prefix, {}, not once) if recurse else [(prefix, self)]:
+        for path, module in (
+            self._walk_modules(prefix, {}, not once) if recurse else [(prefix, self)]
+        ):
             for name, tensor in getattr(module, registry).items():
                 if tensor is not None and not (once and tensor in seen):
                     seen.add(tensor)
@@ -93,7 +97,7 @@ class ModuleTree:
     def named_parameters(
         self, prefix: str = "", recurse: bool = True, remove_duplicate: bool = True
     ) -> Iterator[tuple[str, Parameter]]:
-        return self._named("_parameters", prefix, recurse, remove_duplicate)
+        return self._named_members("_parameters", prefix, recurse, remove_duplicate)
 
     def parameters(self, recurse: bool = True) -> Iterator[Parameter]:
         """This module's own parameters and then its children's. A shared one comes once."""
