@@ -72,9 +72,9 @@ def test_the_sampled_loss_is_the_sum_over_its_pairs():
 
 def test_row_adagrad_follows_its_formula_and_leaves_other_rows_alone():
     random = np.random.default_rng(0)
-    expected, sums = random.standard_normal((6, 3)), np.full((6, 1), 0.5)
+    expected, sums = random.standard_normal((6, 3)), random.random((6, 1))
     table = ours.nn.Embedding.from_pretrained(ours.tensor(expected), freeze=False, sparse=True)
-    optimizer = RowAdagrad(table.parameters(), lr=0.1, initial_sum=0.5, weight_decay=0.2)
+    optimizer = RowAdagrad(table.parameters(), 0.1, ours.tensor(sums[:, 0]), weight_decay=0.2)
     for _ in range(5):
         rows, slopes = random.integers(5, size=6), random.standard_normal((6, 3))
         optimizer.zero_grad()

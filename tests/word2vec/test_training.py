@@ -48,6 +48,12 @@ def test_a_sentence_trains_down_to_the_entropy_of_its_counts(capsys):
     assert reported[-1] == pytest.approx(40.909235 / 30, abs=0.005)
 
 
+@pytest.mark.parametrize("settings", [{}, {"sample": 0, "window": 10, "negative": 20}])
+def test_a_long_text_of_two_words_does_not_diverge(settings):
+    vectors = train([["tick", "tock"] * 100_000], epochs=1, **settings)
+    assert np.isfinite(vectors.vectors).all()
+
+
 def test_a_sentence_can_be_sampled_too():
     vectors = train(FOX, negative=3, dim=7)
     assert vectors.words[0] == "the"

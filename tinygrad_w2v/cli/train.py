@@ -22,7 +22,7 @@ _SETTINGS = {
     "seed": (int, "N", "the same seed gives the same vectors (default: 0)"),
     "threads": (int, "N", "changes the speed, never the result (default: all cores)"),
 }
-_ARTICLE_WORDS = ["sun", "sunrise", "morning", "summer", "east", "light"]
+_ARTICLE_WORDS = ["sunrise", "morning", "rises", "east", "summer", "long"]
 
 
 def add_commands(subparsers: Any) -> None:
@@ -99,6 +99,6 @@ def _print_neighbours(vectors: WordVectors, words: list[str]) -> None:
         words = sorted(vectors.words[: max(50, len(vectors) // 100)], key=lambda w: len(w) < 6)[:6]
     for word in words:
         nearest = ", ".join(
-            f"{near} {cosine:.2f}" for near, cosine in vectors.most_similar(word, topn=4)
+            f"{near} {cosine:.2f}" for near, cosine in vectors.most_similar(word, topn=3)
         )
         print(f"{word}: {nearest}")

@@ -35,7 +35,7 @@ def sum_repeats(rows: Array, values: Array) -> tuple[Array, Array]:
     is_first = np.ones(len(rows), bool)
     is_first[1:] = rows[1:] != rows[:-1]
     firsts, repeats = np.flatnonzero(is_first), np.flatnonzero(~is_first)
-    ranks = repeats - rows.searchsorted(rows[repeats])  # 1 for a row's second place, and so on
+    ranks = repeats - firsts[is_first.cumsum()[repeats] - 1]  # 1 for a row's second place, ...
     gaps = ranks & -ranks  # ranks 1, 3, 5... go to the place before; 2, 6, 10... go back two; ...
     for level in range(int(gaps.max(initial=0)).bit_length()):
         givers = repeats[gaps == 2**level]

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-import tinygrad_w2v as torch
 from tinygrad_w2v import Tensor, optim
 
 
@@ -14,23 +13,20 @@ class RowAdagrad(optim.Optimizer):
 
         sum += mean(grad²)        row -= lr * (grad + weight_decay * row) / √sum
 
-    A word that is met often takes ever shorter steps, so its many repeats in one batch do no
-    harm. `initial_sum` and `weight_decay` keep a rare word from fitting its few contexts too well.
-    Rows that are not in the gradient are not touched.
+    A word that is met often takes ever shorter steps. Each row's sum starts from its own entry in
+    `first_sums`. `weight_decay` keeps a rare word from fitting its few contexts too well. Rows
+    that are not in the gradient are not touched.
     """
 
     def __init__(
-        self, params: Iterable[Tensor], lr: float, initial_sum: float, weight_decay: float
+        self, params: Iterable[Tensor], lr: float, first_sums: Tensor, weight_decay: float
     ) -> None:
-        super().__init__(
-            params, {"lr": lr, "initial_sum": initial_sum, "weight_decay": weight_decay}
-        )
+        super().__init__(params, {"lr": lr, "weight_decay": weight_decay})
+        for table in self.param_groups[0]["params"]:
+            self.state[table]["sum"] = first_sums.type_as(table).clone()
 
     def update(self, param: Tensor, grad: Any, group: dict[str, Any]) -> None:
-        state = self.state[param]
-        if not state:
-            state["sum"] = torch.full([len(param)], group["initial_sum"], dtype=param.dtype)
-        table, sums = param.detach().numpy(), state["sum"].numpy()
+        table, sums = param.detach().numpy(), self.state[param]["sum"].numpy()
         grad = grad.coalesce()
         rows, values = grad.rows, grad.values
 

@@ -32,14 +32,15 @@ class Dealer:
 
         # Words fill columns as often as they are kept, but should be negatives by count^0.75.
         met, wanted = corpus.counts * self.keep_chances, corpus.counts**0.75
-        self.noise_weights = (wanted / wanted.sum() * met.sum() / met).astype(np.float32)
+        self.shares = met / met.sum()
+        self.noise_weights = (wanted / wanted.sum() / self.shares).astype(np.float32)
         self.other_rows = (1 - np.eye(ROWS, dtype=np.float32)) * settings.negative / (ROWS - 1)
 
     def deal(self, number: int) -> tuple[np.ndarray, np.ndarray]:
         """The grids of round `number`, and the line that each of their words is on."""
         random = np.random.default_rng([self.seed, 2, number])
         words, lines = self.corpus.read(self._pages(*divmod(number, self.rounds)))
-        kept = np.flatnonzero(random.random(len(words), np.float32) < self.keep_chances[words])
+        kept = np.flatnonzero(random.random(len(words), np.float32) < self.keep_chances.take(words))
 
         # Rows start a little early or late, or lines of one length would line up in the columns.
         rows = -(-len(kept) // (ROWS * self.columns)) * ROWS
@@ -61,7 +62,7 @@ class Dealer:
         """How often each pair counts: along the rows as true, and down the columns as random."""
         true = (lines[..., :, None] == lines[..., None, :]) * self.distance_weights
         pairs_of_centre = np.einsum("grij->gir", true, order="C")
-        noise = self.noise_weights[grids.mT]
-        random = np.multiply(pairs_of_centre[..., :, None], noise[..., None, :], order="C")
+        noise = self.noise_weights.take(grids.mT)
+        random = pairs_of_centre[..., :, None] * noise[..., None, :]
         random *= self.other_rows
         return true, random

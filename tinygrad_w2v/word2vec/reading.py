@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import itertools
 import os
 import re
 import sys
@@ -18,7 +19,7 @@ Source = FilePath | Iterable[FilePath] | Iterable[Iterable[str]]
 STANDARD_INPUT = "-"
 LINE_END = b"\xff"  # stands among the words, which are UTF-8 and so never hold this byte
 LONGEST_WORD = 2**20
-_PIECE = 2**16  # characters read at a time
+_PIECE = 2**16  # characters of a file, or words of a list, read at a time
 
 
 def read_words(source: Source, encoding: str, pretokenized: bool) -> Iterator[list[bytes]]:
@@ -28,7 +29,7 @@ def read_words(source: Source, encoding: str, pretokenized: bool) -> Iterator[li
         if isinstance(item, str) and items is source:
             _refuse_a_sentence(item)
         if not isinstance(item, str | os.PathLike):
-            yield _encode(item)
+            yield from _encode(item)
         else:
             for piece in _whole_words(item, encoding, pretokenized):
                 text = (piece if pretokenized else normalize(piece)).encode()
@@ -45,9 +46,11 @@ def _refuse_a_sentence(item: str) -> None:
         )
 
 
-def _encode(sentence: Iterable[str]) -> list[bytes]:
+def _encode(sentence: Iterable[str]) -> Iterator[list[bytes]]:
     try:
-        return list(map(str.encode, sentence))
+        words = map(str.encode, sentence)
+        while piece := list(itertools.islice(words, _PIECE)):
+            yield piece
     except TypeError:
         raise TypeError(f"a sentence must be a list of strings, not {sentence!r:.50}") from None
 

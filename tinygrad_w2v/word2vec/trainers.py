@@ -14,8 +14,11 @@ from tinygrad_w2v.word2vec.grids import ROWS, Dealer, row_length
 from tinygrad_w2v.word2vec.models import SampledSkipGram, SoftmaxSkipGram
 from tinygrad_w2v.word2vec.settings import Settings, keep_chances
 
+Shard = tuple[np.ndarray, np.ndarray]  # some grids, and the line of each of their words
+
 _SHARDS = 4  # in a step. It is fixed, so that the number of threads cannot change the result
 _SHARD_WORDS = 4096
+_SAFE_PULLS = 16  # on one vector in a step, before its first steps are shortened
 _WARM_UP = 0.05  # of the run
 
 
@@ -33,7 +36,8 @@ class SoftmaxTrainer:
         counts = (counts + counts.T) * kept * kept[:, None]
         self.counts, self.pairs = torch.from_numpy(counts).float(), float(counts.sum())
         self.model = SoftmaxSkipGram(*_initial_tables(size, settings))
-        self.optimizers = [optim.AdamW(self.model.parameters(), settings.lr, weight_decay=0.1)]
+        decay = min(0.5, 2e-5 * self.pairs)  # keeps rare words from becoming everyone's neighbours
+        self.optimizers = [optim.Adam(self.model.parameters(), settings.lr, weight_decay=decay)]
         self.untrained_loss = math.log(size)
 
     @staticmethod
@@ -51,7 +55,8 @@ class SoftmaxTrainer:
         optimizer.step()
         return loss.item(), self.pairs
 
-    def vectors(self) -> np.ndarray:
+    def finish(self) -> np.ndarray:
+        """The centre vectors, W1."""
         return self.model.centres.detach().numpy()
 
 
@@ -63,37 +68,47 @@ class SampledTrainer:
         self.rounds = self.dealer.rounds
         self.model = SampledSkipGram(*_initial_tables(len(corpus.words), settings))
         self.tables = list(self.model.parameters())
-        self.optimizers = [
-            RowAdagrad([table], settings.lr, initial_sum=3, weight_decay=0.1)
-            for table in self.tables
-        ]
         self.untrained_loss = (1 + settings.negative) * math.log(2)
+        grid_words = ROWS * self.dealer.columns
         shard_words = min(_SHARD_WORDS, len(corpus) // 200)  # a short text needs many steps too
-        self.shard_grids = max(1, shard_words // (ROWS * self.dealer.columns))
+        self.shard_grids = max(1, shard_words // grid_words)
+
+        # All of a word's pairs in one step pull on the same old vector. The more there are, the
+        # shorter its first steps must be, or together they would overshoot.
+        repeats = self.dealer.shares * _SHARDS * self.shard_grids * grid_words
+        pulls = repeats * (settings.window + 1) * (settings.negative + 1)
+        first_sums = torch.from_numpy(3 + (pulls / _SAFE_PULLS) ** 2)
+        self.optimizers = [
+            RowAdagrad([table], settings.lr, first_sums, weight_decay=0.1) for table in self.tables
+        ]
 
     @staticmethod
     def memory(size: int, settings: Settings) -> int:
         """About the most bytes in use at one time, for a vocabulary of `size` words."""
         columns = row_length(settings.window)
         step_words = _SHARDS * max(_SHARD_WORDS, ROWS * columns)
-        return 16 * size * settings.dim + 24 * step_words * (settings.dim + columns)
+        tables, axes = 8 * size * settings.dim, 32 * settings.dim**2
+        return tables + axes + 24 * step_words * (settings.dim + columns)
 
     def run_round(self, number: int, pool: Executor) -> tuple[float, float]:
         """Train, and return the summed loss and the number of pairs."""
         grids, lines = self.dealer.deal(number)
         size = self.shard_grids
         shards = [(grids[n : n + size], lines[n : n + size]) for n in range(0, len(grids), size)]
-        loss = pairs = 0.0
+        results = []
         for first in range(0, len(shards), _SHARDS):
             done = (number + first / len(shards)) / (self.rounds * self.settings.epochs)
             for optimizer in self.optimizers:
                 _set_rate(optimizer, self.settings.lr, done)
-            losses, counts, grads = zip(*pool.map(self._gradients, shards[first : first + _SHARDS]))
-            list(pool.map(self._update, self.tables, self.optimizers, zip(*grads)))
-            loss, pairs = loss + sum(losses), pairs + sum(counts)
-        return loss, pairs
+            results.append(self._step(shards[first : first + _SHARDS], pool))
+        return sum(loss for loss, _ in results), sum(pairs for _, pairs in results)
 
-    def _gradients(self, shard: tuple[np.ndarray, np.ndarray]) -> tuple[float, float, list[Tensor]]:
+    def _step(self, shards: list[Shard], pool: Executor) -> tuple[float, float]:
+        losses, pairs, grads = zip(*pool.map(self._gradients, shards))
+        list(pool.map(self._update, self.tables, self.optimizers, zip(*grads)))
+        return sum(losses), sum(pairs)
+
+    def _gradients(self, shard: Shard) -> tuple[float, float, list[Tensor]]:
         grids, lines = shard
         true, random = self.dealer.weigh(grids, lines)
         loss = self.model(*map(torch.from_numpy, (grids, true, random)))
@@ -105,16 +120,20 @@ class SampledTrainer:
         for grad in grads:
             table.grad = grad
             optimizer.step()
+        optimizer.zero_grad()
 
-    def vectors(self) -> np.ndarray:
+    def finish(self) -> np.ndarray:
         """The centre vectors, with what all words share taken out, as it tells none apart.
 
         That is their mean, and a little of the spread along their strongest directions.
         """
         centres = self.model.centres.weight.detach().numpy()
-        centres = centres - centres.mean(axis=0)
+        centres -= centres.mean(axis=0)
         variances, directions = np.linalg.eigh(centres.T @ centres)
-        return centres @ (directions * (variances / variances.max()).clip(1e-6) ** -0.2)
+        directions *= (variances / variances.max()).clip(1e-6) ** -0.2
+        for rows in np.array_split(centres, 64):  # in place, as a third table may not fit
+            rows @= directions
+        return centres
 
 
 Trainer = SoftmaxTrainer | SampledTrainer

@@ -82,7 +82,7 @@ def train(
         progress.start(position.rounds, trainer.rounds, settings.epochs, length)
         with ThreadPoolExecutor(threads) as pool:
             _run(trainer, position, pool, saver, progress)
-        return WordVectors(corpus.words, trainer.vectors())
+        return WordVectors(corpus.words, trainer.finish())
 
 
 @torch.enable_grad()
