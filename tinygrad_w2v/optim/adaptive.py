@@ -82,7 +82,7 @@ class Adam(_Adaptive):
         settings |= dict(differentiable=False, fused=None)
         super().__init__(params, settings | dict(decoupled_weight_decay=decoupled_weight_decay))
 
-    def update(self, param: Tensor, grad: Any, group: Group) -> None:
+    def update_parameter(self, param: Tensor, grad: Any, group: Group) -> None:
         self._refuse_sparse(grad)
         lr, step = float(group["lr"]), self._count_step(param)
         beta1, beta2 = map(float, group["betas"])
@@ -136,7 +136,7 @@ class SparseAdam(_Adaptive):
         _check_betas(betas)
         super().__init__(params, dict(lr=lr, betas=betas, eps=eps, maximize=maximize))
 
-    def update(self, param: Tensor, grad: Any, group: Group) -> None:
+    def update_parameter(self, param: Tensor, grad: Any, group: Group) -> None:
         if type(grad) is not SparseRows:
             raise RuntimeError("SparseAdam does not support dense gradients, please consider Adam")
         grad, state, (beta1, beta2) = grad.coalesce(), self.state[param], group["betas"]
@@ -176,7 +176,7 @@ class Adagrad(_Adaptive):
             self.state[param]["step"] = Tensor._wrap(np.zeros((), np.float32))
             self._memory(param, "sum").fill(self.defaults["initial_accumulator_value"])
 
-    def update(self, param: Tensor, grad: Any, group: Group) -> None:
+    def update_parameter(self, param: Tensor, grad: Any, group: Group) -> None:
         grad = with_decay(grad, param, group)
         size = float(group["lr"]) / (1 + (self._count_step(param) - 1) * group["lr_decay"])
         rows: Any = ...
@@ -213,7 +213,7 @@ class RMSprop(_Adaptive):
         fixed = dict(capturable=False, foreach=None, maximize=maximize, differentiable=False)
         super().__init__(params, settings | dict(weight_decay=weight_decay) | fixed)
 
-    def update(self, param: Tensor, grad: Any, group: Group) -> None:
+    def update_parameter(self, param: Tensor, grad: Any, group: Group) -> None:
         self._refuse_sparse(grad)
         self._count_step(param)
         grad, lr = with_decay(grad, param, group), float(group["lr"])

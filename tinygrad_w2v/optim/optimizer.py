@@ -16,7 +16,7 @@ Params = Iterable[Tensor] | Iterable[Group] | Iterable[tuple[str, Tensor]]
 class Optimizer:
     """Holds the model's own parameters, not copies: so `step()` needs no arguments.
 
-    A subclass writes `update`, or replaces `step` as in torch.
+    A subclass writes `update_parameter`, or replaces `step` as in torch.
     """
 
     def __init__(self, params: Params, defaults: dict[str, Any]) -> None:
@@ -40,11 +40,11 @@ class Optimizer:
         for group in self.param_groups:
             for param in group["params"]:
                 if param._grad is not None:
-                    quiet().run(self.update, param, param._grad._array, group)
+                    quiet().run(self.update_parameter, param, param._grad._array, group)
                     param._mark_written()
         return loss
 
-    def update(self, param: Tensor, grad: Any, group: Group) -> None:
+    def update_parameter(self, param: Tensor, grad: Any, group: Group) -> None:
         """Change one parameter's array, given its gradient as an array or as `SparseRows`."""
         raise NotImplementedError
 

@@ -30,7 +30,7 @@ class SGD(Optimizer):
         settings |= dict(nesterov=nesterov, maximize=maximize)
         super().__init__(params, settings | dict(foreach=None, differentiable=False, fused=None))
 
-    def update(self, param: Tensor, grad: Any, group: Group) -> None:
+    def update_parameter(self, param: Tensor, grad: Any, group: Group) -> None:
         grad = with_decay(grad, param, group)
         if group["momentum"]:
             grad = self._with_momentum(grad, self.state[param], group)

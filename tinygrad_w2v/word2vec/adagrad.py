@@ -25,7 +25,7 @@ class RowAdagrad(optim.Optimizer):
         for table in self.param_groups[0]["params"]:
             self.state[table]["sum"] = first_sums.type_as(table).clone()
 
-    def update(self, param: Tensor, grad: Any, group: dict[str, Any]) -> None:
+    def update_parameter(self, param: Tensor, grad: Any, group: dict[str, Any]) -> None:
         table, sums = param.detach().numpy(), self.state[param]["sum"].numpy()
         grad = grad.coalesce()
         rows, values = grad.rows, grad.values
