@@ -275,3 +275,18 @@ def test_a_damaged_checkpoint_is_refused_or_is_whole(tmp_path, negative):
             assert "is damaged" in str(error)
             refused += 1
     assert refused > 150
+
+
+def test_a_frequent_words_many_pairs_in_one_step_do_not_overshoot(monkeypatch):
+    random, losses = np.random.default_rng(0), []
+    step = trainers.SampledTrainer._step
+
+    def recorded(*arguments):
+        loss, pairs = step(*arguments)
+        losses.append(loss / pairs)
+        return loss, pairs
+
+    monkeypatch.setattr(trainers.SampledTrainer, "_step", recorded)
+    words = np.minimum(random.zipf(1.3, 400_000), 20_000).astype(str)
+    train([words.tolist()], epochs=1, sample=0, negative=8, dim=32)
+    assert max(losses) < 1.01 * 9 * np.log(2)  # an untrained model's loss

@@ -15,7 +15,7 @@ _SETTINGS = {
     "dim": (int, "N", "numbers in each vector"),
     "window": (int, "N", "context words on each side"),
     "epochs": (int, "N", "passes over the text"),
-    "lr": (float, "X", "learning rate at the start"),
+    "lr": (float, "X", "learning rate at its peak"),
     "min_count": (int, "N", "leave out words that occur fewer times"),
     "negative": (int, "K", "random pairs for each true one; 0 is the exact softmax"),
     "sample": (float, "T", "thin out words more frequent than this; 0 keeps all"),

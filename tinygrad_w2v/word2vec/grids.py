@@ -5,7 +5,7 @@ import numpy as np
 from tinygrad_w2v.word2vec.corpus import Corpus
 from tinygrad_w2v.word2vec.settings import Settings, keep_chances
 
-ROWS = 16  # in a grid, so each word meets 15 random ones
+ROWS = 32  # in a grid, so each word meets 31 random ones
 _PAGE = 2**11  # places in the text that are read in one piece
 _ROUND = 2**19  # places that are held in memory, and shuffled together
 
@@ -32,8 +32,7 @@ class Dealer:
 
         # Words fill columns as often as they are kept, but should be negatives by count^0.75.
         met, wanted = corpus.counts * self.keep_chances, corpus.counts**0.75
-        self.shares = met / met.sum()
-        self.noise_weights = (wanted / wanted.sum() / self.shares).astype(np.float32)
+        self.noise_weights = (wanted / wanted.sum() * met.sum() / met).astype(np.float32)
         self.other_rows = (1 - np.eye(ROWS, dtype=np.float32)) * settings.negative / (ROWS - 1)
 
     def deal(self, number: int) -> tuple[np.ndarray, np.ndarray]:
@@ -42,9 +41,11 @@ class Dealer:
         words, lines = self.corpus.read(self._pages(*divmod(number, self.rounds)))
         kept = np.flatnonzero(random.random(len(words), np.float32) < self.keep_chances.take(words))
 
+        grids = int(len(kept) / (ROWS * self.columns) + random.random())  # right on average
+        grids = max(grids, min(len(kept), 1))
+
         # Rows start a little early or late, or lines of one length would line up in the columns.
-        rows = -(-len(kept) // (ROWS * self.columns)) * ROWS
-        starts = np.cumsum(self.columns + random.integers(-1, 2, rows))
+        starts = np.cumsum(self.columns + random.integers(-1, 2, grids * ROWS))
         starts += random.integers(len(kept) + 1)
         places = random.permutation(starts).reshape(-1, ROWS, 1) + np.arange(self.columns)
         laps, places = np.divmod(places, len(kept))  # past its end, the text starts again

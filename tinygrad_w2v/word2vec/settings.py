@@ -61,15 +61,15 @@ def choose_settings(counts: np.ndarray, given: dict[str, Any]) -> Settings:
     length = int(counts.sum())
     min_count = given.get("min_count", 1 if length <= _SMALL_TEXT else 3 if length < 10**6 else 5)
     is_small = length <= _SMALL_TEXT and np.count_nonzero(counts >= min_count) <= _SMALL_VOCABULARY
-    negative = given.get("negative", 0 if is_small else 3)
-    chosen: dict[str, Any] = {"dim": 100 if length > _SMALL_TEXT else 24, "seed": 0}
+    negative = given.get("negative", 0 if is_small else 8)
+    chosen: dict[str, Any] = {"dim": 100 if length > _SMALL_TEXT else 24, "window": 2, "seed": 0}
     if negative == 0:
-        chosen |= {"window": 2, "epochs": 150, "lr": 0.2, "sample": 0.0}
+        chosen |= {"epochs": 150, "lr": 0.2, "sample": 0.0}
     else:
         # A shorter text keeps more of its frequent words, and is read more often.
-        sample = float(f"{np.clip(1000 / length, 1e-4, 1e-3):.2g}") if length > _SMALL_TEXT else 0.0
-        epochs = int(np.clip(round(9000 / length**0.5), 3, 100))
-        chosen |= {"window": 3, "epochs": epochs, "lr": 0.6, "sample": sample}
+        sample = np.clip(0.3 / length**0.5, 1e-4, 1e-3) if length > _SMALL_TEXT else 0
+        epochs = int(np.clip(round(7000 / length**0.5), 3, 100))
+        chosen |= {"epochs": epochs, "lr": 0.6, "sample": float(f"{sample:.2g}")}
     return Settings(**chosen | given | {"min_count": min_count, "negative": negative})
 
 

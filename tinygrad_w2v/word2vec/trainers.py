@@ -18,7 +18,7 @@ Shard = tuple[np.ndarray, np.ndarray]  # some grids, and the line of each of the
 
 _SHARDS = 4  # in a step. It is fixed, so that the number of threads cannot change the result
 _SHARD_WORDS = 4096
-_SAFE_PULLS = 16  # on one vector in a step, before its first steps are shortened
+_CONTEXT_PACE = 3  # context vectors learn this much faster than the centre vectors that are kept
 _WARM_UP = 0.05  # of the run
 
 
@@ -48,7 +48,7 @@ class SoftmaxTrainer:
     def run_round(self, number: int, pool: Executor) -> tuple[float, float]:
         """Train, and return the summed loss and the number of pairs."""
         (optimizer,) = self.optimizers
-        _set_rate(optimizer, self.settings.lr, number / self.settings.epochs)
+        _set_rate(optimizer, number / self.settings.epochs)
         optimizer.zero_grad()
         loss = self.model(self.counts)
         loss.backward()
@@ -68,19 +68,13 @@ class SampledTrainer:
         self.rounds = self.dealer.rounds
         self.model = SampledSkipGram(*_initial_tables(len(corpus.words), settings))
         self.tables = list(self.model.parameters())
-        self.untrained_loss = (1 + settings.negative) * math.log(2)
-        grid_words = ROWS * self.dealer.columns
-        shard_words = min(_SHARD_WORDS, len(corpus) // 200)  # a short text needs many steps too
-        self.shard_grids = max(1, shard_words // grid_words)
-
-        # All of a word's pairs in one step pull on the same old vector. The more there are, the
-        # shorter its first steps must be, or together they would overshoot.
-        repeats = self.dealer.shares * _SHARDS * self.shard_grids * grid_words
-        pulls = repeats * (settings.window + 1) * (settings.negative + 1)
-        first_sums = torch.from_numpy(3 + (pulls / _SAFE_PULLS) ** 2)
         self.optimizers = [
-            RowAdagrad([table], settings.lr, first_sums, weight_decay=0.1) for table in self.tables
+            RowAdagrad([table], settings.lr * pace, longest_step=settings.lr / 3)
+            for table, pace in zip(self.tables, [1, _CONTEXT_PACE])
         ]
+        self.untrained_loss = (1 + settings.negative) * math.log(2)
+        shard_words = min(_SHARD_WORDS, len(corpus) // 200)  # a short text needs many steps too
+        self.shard_grids = max(1, shard_words // (ROWS * self.dealer.columns))
 
     @staticmethod
     def memory(size: int, settings: Settings) -> int:
@@ -88,7 +82,7 @@ class SampledTrainer:
         columns = row_length(settings.window)
         step_words = _SHARDS * max(_SHARD_WORDS, ROWS * columns)
         tables, axes = 8 * size * settings.dim, 32 * settings.dim**2
-        return tables + axes + 24 * step_words * (settings.dim + columns)
+        return tables + axes + 24 * step_words * (settings.dim + columns + ROWS)
 
     def run_round(self, number: int, pool: Executor) -> tuple[float, float]:
         """Train, and return the summed loss and the number of pairs."""
@@ -99,7 +93,7 @@ class SampledTrainer:
         for first in range(0, len(shards), _SHARDS):
             done = (number + first / len(shards)) / (self.rounds * self.settings.epochs)
             for optimizer in self.optimizers:
-                _set_rate(optimizer, self.settings.lr, done)
+                _set_rate(optimizer, done)
             results.append(self._step(shards[first : first + _SHARDS], pool))
         return sum(loss for loss, _ in results), sum(pairs for _, pairs in results)
 
@@ -123,14 +117,10 @@ class SampledTrainer:
         optimizer.zero_grad()
 
     def finish(self) -> np.ndarray:
-        """The centre vectors, with what all words share taken out, as it tells none apart.
-
-        That is their mean, and a little of the spread along their strongest directions.
-        """
+        """The centre vectors, shrunk along their strongest directions: all words share those."""
         centres = self.model.centres.weight.detach().numpy()
-        centres -= centres.mean(axis=0)
-        variances, directions = np.linalg.eigh(centres.T @ centres)
-        directions *= (variances / variances.max()).clip(1e-6) ** -0.2
+        spreads, directions = np.linalg.eigh(centres.T @ centres)
+        directions *= (spreads / spreads.max()).clip(1e-6) ** -0.2
         for rows in np.array_split(centres, 64):  # in place, as a third table may not fit
             rows @= directions
         return centres
@@ -147,7 +137,7 @@ def _initial_tables(size: int, settings: Settings) -> tuple[Tensor, Tensor]:
     return torch.from_numpy(centres), torch.zeros(size, settings.dim, dtype=torch.float32)
 
 
-def _set_rate(optimizer: optim.Optimizer, lr: float, done: float) -> None:
+def _set_rate(optimizer: optim.Optimizer, done: float) -> None:
     """The learning rate rises briefly, while all words still pull one way, and falls to zero."""
     for group in optimizer.param_groups:
-        group["lr"] = lr * min(done / _WARM_UP + 0.02, 1 - done)
+        group["lr"] = optimizer.defaults["lr"] * min(done / _WARM_UP + 0.02, 1 - done)
