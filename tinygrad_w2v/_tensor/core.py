@@ -114,7 +114,7 @@ class TensorCore:
                 f"shape {array.shape}. Reduce it to one number with .sum() or .mean(), or pass "
                 "backward() a gradient of that shape."
             )
-        return node, np.array(1, array.dtype, ndmin=array.ndim)
+        return node, np.ones_like(array) if array.ndim else array.dtype.type(1)
 
     @property
     def grad(self) -> Any:

@@ -16,6 +16,7 @@ _QUIET = contextvars.Context()
 _QUIET.run(np.seterr, all="ignore")
 quiet = _QUIET.copy  # `quiet().run(function, *args)` calls it with numpy's warnings off
 
+_INTEGERS = {size: np.dtype(f"i{size}") for size in (1, 2, 4, 8)}
 _LONGEST_RUN = 4096  # of numbers to add one by one: a float32 total drifts over more
 
 
@@ -28,12 +29,12 @@ def sum_over(x: Array, axes: Axes) -> Array:
     """Sum over `axes`, which are in rising order, keeping each with length 1."""
     if len(axes) == x.ndim or x.dtype.kind != "f":
         return np.add.reduce(x, axes, keepdims=True)  # this adds in pairs, and does not drift
+    if x.ndim == 2 and axes and (length := x.shape[axes[0]]) <= _LONGEST_RUN:
+        row, column = _ones(length, x.itemsize)  # a product with ones is quicker than np.sum
+        return x.dot(column) if axes[0] else row.dot(x)
     for axis in axes:
         length = x.shape[axis]
-        if x.ndim == 2 and length <= _LONGEST_RUN:  # a product with ones is quicker than np.sum
-            row, column = _ones(length, x.itemsize)
-            x = x.dot(column) if axis else row.dot(x)
-        elif length <= _LONGEST_RUN or x.strides[axis] == x.itemsize:
+        if length <= _LONGEST_RUN or x.strides[axis] == x.itemsize:
             x = np.add.reduce(x, axis, keepdims=True)
         else:
             runs = np.array_split(x, -(-length // _LONGEST_RUN), axis)
@@ -60,7 +61,7 @@ def masked(x: Array, keep: Array) -> Array:
 
     `x * keep` would turn inf into NaN and `np.where` is slow, so multiply the bits as integers.
     """
-    return (x.view(f"i{x.itemsize}") * keep).view(x.dtype)
+    return (x.view(_INTEGERS[x.itemsize]) * keep).view(x.dtype)
 
 
 def within(positions: Array, size: int) -> bool:

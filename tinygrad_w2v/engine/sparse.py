@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from typing import Any, NoReturn
 
@@ -15,13 +16,20 @@ _LACKING = "tinygrad_w2v does not have this operation for sparse tensors: call .
 
 def add_rows(table: Array, rows: Array, values: Array) -> None:
     """`table[rows] += values`, with a repeated row counted each time."""
-    rows, width = rows.ravel(), math.prod(table.shape[1:])
-    if len(rows) <= 4 or width >= 256 or not table.flags.c_contiguous:
-        for row, value in zip(rows.tolist(), values.reshape(len(rows), *table.shape[1:])):
-            table[row] += value
-    else:  # np.add.at is quick on single numbers, and slow on rows
-        cells = (rows * np.intp(width))[:, None] + np.arange(width)
-        np.add.at(table.ravel(), cells.ravel(), values.ravel())
+    rows = rows.ravel()
+    if table.ndim == 1:  # np.add.at is quick on single numbers, and slow on rows
+        np.add.at(table, rows, values.ravel())
+    elif table.size <= 2**17 and table.flags.c_contiguous:
+        add_rows(table.ravel(), _cell_numbers(table.shape).take(rows, 0), values)
+    else:
+        values = values.reshape(len(rows), *table.shape[1:])
+        rows, sums = sum_repeats(rows % np.intp(len(table)), values)
+        table[rows] += sums
+
+
+@functools.lru_cache(16)
+def _cell_numbers(shape: Shape) -> Array:
+    return np.arange(math.prod(shape)).reshape(shape)
 
 
 def sum_repeats(rows: Array, values: Array) -> tuple[Array, Array]:

@@ -57,7 +57,7 @@ class CrossEntropy(Loss):
         grad = grad[:, None] if grad.ndim else grad
         grad_x = exps * scale
         grad_x -= y
-        if grad.ndim or grad.item() != 1:  # it is 1 when this is the loss itself
+        if grad.ndim or grad != 1:  # it is 1 when this is the loss itself
             grad_x *= grad
         return grad_x, None if log_p is None else -grad * log_p
 
