@@ -190,3 +190,16 @@ def test_numpy_keeps_its_own_warnings():
     torch.zeros(1, requires_grad=True).log().backward()
     with pytest.warns(RuntimeWarning):
         np.log(np.zeros(1))
+
+
+def test_a_hook_runs_with_its_users_numpy_print_options():
+    x, printed = torch.tensor([1 / 3], requires_grad=True), []
+    x.register_hook(lambda grad: printed.append(str(grad.numpy())))
+    with np.printoptions(precision=2):
+        (x * x).sum().backward()
+    assert printed == ["[0.67]"]
+
+
+def test_the_first_gradient_must_be_a_tensor():
+    with pytest.raises(TypeError, match="takes Tensors, not list"):
+        torch.ones(2, requires_grad=True).exp().backward([1.0, 1.0])

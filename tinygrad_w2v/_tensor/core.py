@@ -9,8 +9,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from .._lacking import lacks
-from ..engine.arrays import Array, quiet
+from .._lacking import lacks, not_tensors
+from ..engine.arrays import Array, quiet, quiet_here
 from ..engine.backward import backward
 from ..engine.grad_mode import mode
 from ..engine.gradients import accumulate, shared
@@ -90,7 +90,7 @@ class TensorCore:
         if create_graph or inputs is not None:
             raise lacks("create_graph" if create_graph else "inputs=: use autograd.grad")
         node, seed = self._seed(gradient)
-        backward({node: seed}, bool(retain_graph))
+        quiet_here().run(backward, {node: seed}, bool(retain_graph))
 
     def _seed(self, gradient: TensorCore | None) -> tuple[Node, Array]:
         """Where a backward pass from here starts, and with what: d(loss) / d(loss) is 1."""
@@ -102,6 +102,8 @@ class TensorCore:
                 "no_grad(), detach(), item() or a new tensor()."
             )
         if gradient is not None:
+            if not isinstance(gradient, TensorCore):
+                raise not_tensors("backward", gradient)
             if gradient._array.shape != array.shape:
                 raise RuntimeError(
                     f"Mismatch in shape: the gradient given has shape {gradient._array.shape}, "

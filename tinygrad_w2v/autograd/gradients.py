@@ -9,7 +9,7 @@ from .._creation import zeros_like
 from .._lacking import lacks, torch_keywords
 from .._tensor import Tensor
 from ..engine import backward as engine
-from ..engine.arrays import Array
+from ..engine.arrays import Array, quiet_here
 from ..engine.gradients import accumulate, shared
 from ..engine.graph import Grads, Node
 
@@ -37,7 +37,7 @@ def backward(
     tensors: Tensors, grad_tensors: Tensors | None = None, retain_graph: bool | None = None
 ) -> None:
     """`Tensor.backward`, from several tensors in one pass."""
-    engine.backward(_seeds(tensors, grad_tensors), bool(retain_graph))
+    quiet_here().run(engine.backward, _seeds(tensors, grad_tensors), bool(retain_graph))
 
 
 def _leading_to(targets: Iterable[Node], roots: Iterable[Node]) -> set[Node]:
@@ -85,7 +85,7 @@ def grad(
             found[node] = grad = shared(grad) if node in needed else grad
         return engine.visit(node, grad, retain_graph, hooks=False) if node in needed else ()
 
-    engine.backward(seeds, bool(retain_graph), visit)
+    quiet_here().run(engine.backward, seeds, bool(retain_graph), visit)
     results = []
     for x, node in zip(inputs, nodes):
         result = x.detach()  # a stand-in, whose .grad gets memory of its own

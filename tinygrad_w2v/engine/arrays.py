@@ -14,10 +14,20 @@ Axes = tuple[int, ...]
 # variable, and running in a copy of a prepared context is ten times cheaper than np.errstate.
 _QUIET = contextvars.Context()
 _QUIET.run(np.seterr, all="ignore")
+_QUIET.run(np.setbufsize, 1024)  # broadcasting copies rows shorter than this through a buffer
 quiet = _QUIET.copy  # `quiet().run(function, *args)` calls it with numpy's warnings off
+_QUIET_SETTINGS = tuple(_QUIET.items())
 
 _INTEGERS = {size: np.dtype(f"i{size}") for size in (1, 2, 4, 8)}
 _LONGEST_RUN = 4096  # of numbers to add one by one: a float32 total drifts over more
+
+
+def quiet_here() -> contextvars.Context:
+    """Like `quiet()`, for users' code such as hooks: it keeps their other settings."""
+    context = contextvars.copy_context()
+    for variable, value in _QUIET_SETTINGS:
+        context.run(variable.set, value)
+    return context
 
 
 @functools.lru_cache(64)
@@ -44,16 +54,19 @@ def sum_over(x: Array, axes: Axes) -> Array:
 
 def max_over(x: Array, axes: Axes) -> Array:
     """The largest of floats over `axes`, keeping each with length 1."""
-    if axes == (1,) and x.ndim == 2 and 0 < x.shape[1] <= 256:
+    shape = x.shape
+    if axes == (1,) and len(shape) == 2 and 0 < shape[1] <= 256:
         # numpy's max is slow to start on each row; its argmax is not.
-        return x.take(x.argmax(1) + row_starts(*x.shape))[:, None]
+        places = x.argmax(1)
+        places += row_starts(shape)
+        return x.take(places)[:, None]
     return np.maximum.reduce(x, axes, keepdims=True, initial=-math.inf)
 
 
 @functools.lru_cache(16)
-def row_starts(rows: int, width: int) -> Array:
+def row_starts(shape: Shape) -> Array:
     """Where each row of a matrix begins, if it is counted through as one long vector."""
-    return np.arange(rows) * width
+    return np.arange(shape[0]) * shape[1]
 
 
 def masked(x: Array, keep: Array) -> Array:

@@ -4,8 +4,6 @@ from collections.abc import Callable
 from heapq import heappop, heappush
 from typing import Any
 
-import numpy as np
-
 from .gradients import accumulate, fit
 from .graph import Grads, Node
 from .sparse import Scattered
@@ -16,7 +14,7 @@ Visit = Callable[[Node, Any, bool], Grads]
 
 def visit(node: Node, grad: Any, retain_graph: bool, hooks: bool = True) -> Grads:
     """Turn a node's gradient into its inputs' gradients, and free what it saved for that."""
-    if hooks:
+    if node.hooks and hooks:
         for hook in node.hooks:
             grad = hook(grad)
     if node.freed:
@@ -30,7 +28,6 @@ def visit(node: Node, grad: Any, retain_graph: bool, hooks: bool = True) -> Grad
     return parts
 
 
-@np.errstate(all="ignore")
 def backward(pending: dict[Node, Any], retain_graph: bool, visit: Visit = visit) -> None:
     """Send gradients from the nodes in `pending` back to the leaves.
 
@@ -40,11 +37,14 @@ def backward(pending: dict[Node, Any], retain_graph: bool, visit: Visit = visit)
     """
     if watchers:
         visit = watched(visit, pending)
-    queue = [(node.order, node) for node in pending]
-    queue.sort()
+    queue: list[tuple[int, Node]] = []
+    for node in pending:
+        heappush(queue, (node.order, node))
     while queue:
         _, node = heappop(queue)
         parts = visit(node, pending.pop(node), retain_graph)
+        if not parts:
+            continue
         for source, part in zip(node.sources, parts):
             if source is None or part is None:
                 continue

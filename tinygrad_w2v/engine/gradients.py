@@ -4,11 +4,12 @@ One rule saves copies: a writeable gradient belongs to whoever holds it, and may
 place. Whoever hands out an array that is also held elsewhere hands it out `shared`.
 """
 
+import functools
 from typing import Any
 
 import numpy as np
 
-from .arrays import Array, Shape, sum_over
+from .arrays import Array, Axes, Shape, sum_over
 from .sparse import Scattered, SparseRows
 
 
@@ -28,14 +29,15 @@ def owned(grad: Array) -> Array:
 def fit(grad: Array, shape: Shape, dtype: np.dtype[Any]) -> Array:
     """Undo broadcasting: a value that was repeated gets the sum of its repeats' gradients."""
     if grad.shape != shape:
-        added = grad.ndim - len(shape)
-        repeated = [
-            axis
-            for axis, size in enumerate(grad.shape)
-            if size != 1 and (axis < added or shape[axis - added] == 1)
-        ]
-        grad = (sum_over(grad, tuple(repeated)) if repeated else grad).reshape(shape)
+        repeated = _repeated_axes(grad.shape, shape)
+        grad = (sum_over(grad, repeated) if repeated else grad).reshape(shape)
     return grad.astype(dtype, copy=False)
+
+
+@functools.lru_cache(256)
+def _repeated_axes(grown: Shape, shape: Shape) -> Axes:
+    padded = (1,) * (len(grown) - len(shape)) + shape
+    return tuple(axis for axis, size in enumerate(grown) if size != 1 == padded[axis - len(grown)])
 
 
 def accumulate(total: Any, part: Any) -> Any:
@@ -49,7 +51,7 @@ def accumulate(total: Any, part: Any) -> Any:
 
 def add_into(total: Array, part: Any) -> Array:
     """`total += part`, where `part` may be sparse."""
-    if isinstance(part, (Scattered, SparseRows)):
+    if type(part) is Scattered or type(part) is SparseRows:
         part.add_to(total)
     else:
         total += part

@@ -23,8 +23,12 @@ def add_rows(table: Array, rows: Array, values: Array) -> None:
         add_rows(table.ravel(), _cell_numbers(table.shape).take(rows, 0), values)
     else:
         values = values.reshape(len(rows), *table.shape[1:])
-        rows, sums = sum_repeats(rows % np.intp(len(table)), values)
-        table[rows] += sums
+        if len(rows) <= 8 or values[0].size >= 512:
+            for row, value in zip(rows.tolist(), values):
+                table[row] += value
+        else:
+            rows, sums = sum_repeats(rows % np.intp(len(table)), values)
+            table[rows] += sums
 
 
 @functools.lru_cache(16)

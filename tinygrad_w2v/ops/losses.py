@@ -87,7 +87,7 @@ class NllLoss(Loss):
             self.weights = self.counted * (
                 np.ones((), x.dtype) if weight is None else weight[target]
             )
-        self.places = target + row_starts(*x.shape)
+        self.places = target + row_starts(x.shape)
         count = len(x) if self.weights is None else self.weights.sum()
         return self.reduce(self.weigh(self.losses(x)), count)
 

@@ -14,7 +14,9 @@ def sigmoid(x: Array) -> Array:
 
 
 def log_sigmoid(x: Array) -> Array:
-    return np.minimum(x, 0) - np.log1p(np.exp(-np.abs(x)))  # this exp cannot overflow
+    rest = np.asarray(-np.abs(x))
+    np.exp(rest, out=rest)  # this exp cannot overflow
+    return np.minimum(x, 0) - np.log1p(rest, out=rest)
 
 
 class Neg(Elementwise):

@@ -37,10 +37,11 @@ class Optimizer:
         if closure is not None:
             with enable_grad():
                 loss = closure()
+        run = quiet().run
         for group in self.param_groups:
             for param in group["params"]:
                 if param._grad is not None:
-                    quiet().run(self.update_parameter, param, param._grad._array, group)
+                    run(self.update_parameter, param, param._grad._array, group)
                     param._mark_written()
         return loss
 
