@@ -14,6 +14,7 @@ from pathlib import Path
 
 import operations
 import processes
+import small_texts
 import torch
 import vector_files
 from loops import LOOPS
@@ -31,6 +32,10 @@ def calls(folder, only):
     report(operations.jobs(tinygrad_w2v, torch), only)
 
 
+def texts(folder, only):
+    report(small_texts.jobs(folder), only)
+
+
 def vectors(folder, only):
     for count in 2_000, 400_000:
         jobs = vector_files.jobs(folder, count)
@@ -42,7 +47,7 @@ def memory(folder, only):
 
 
 PARTS = dict(steps=steps, calls=calls, programs=processes.whole_programs)
-PARTS |= dict(vectors=vectors, memory=memory)
+PARTS |= dict(texts=texts, vectors=vectors, memory=memory)
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])

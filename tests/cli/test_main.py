@@ -76,3 +76,8 @@ def test_a_query_does_not_import_matplotlib():
     command = [sys.executable, "-X", "importtime", *SIMILAR]
     imports = subprocess.run(command, cwd=ROOT, capture_output=True, check=True).stderr
     assert b"numpy" in imports and b"matplotlib" not in imports
+
+
+def test_a_missing_script_is_not_reported_as_a_difference(tmp_path, capsys):
+    assert cli.main(["compare", str(tmp_path / "absent.py")]) == 2
+    assert "absent.py: No such file" in capsys.readouterr().err

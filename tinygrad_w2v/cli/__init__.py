@@ -28,7 +28,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
     parser = _Parser(PROGRAM, description="Train, query and draw word vectors.")
     parser.add_argument("--version", action="version", version=f"{PROGRAM} {__version__}")
-    parser.set_defaults(handler=lambda arguments: parser.print_help())
+    parser.set_defaults(handler=lambda arguments: parser.print_help(), mistake_status=1)
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND")
     for module in COMMAND_MODULES:
         module.add_commands(subparsers)
@@ -44,7 +44,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _PIPE_CLOSED
     except _MISTAKES as error:
         print(f"{PROGRAM}: {_describe(error)}", file=sys.stderr)
-        return 1
+        return arguments.mistake_status
 
 
 def _describe(error: Exception) -> str:

@@ -10,7 +10,7 @@ _SUMMARY = "run a script on torch and on tinygrad_w2v, and find the first number
 
 def add_commands(subparsers: Any) -> None:
     parser = subparsers.add_parser("compare", help=_SUMMARY, description=_SUMMARY)
-    parser.set_defaults(handler=_compare)
+    parser.set_defaults(handler=_compare, mistake_status=2)  # 1 means that the runs differ
     add_script_argument(parser)
 
 
