@@ -28,7 +28,7 @@ def atomic_write(path: FilePath) -> Iterator[BinaryIO]:
             os.fsync(file.fileno())
         os.replace(draft, target)
     except OSError as error:
-        if error.filename == str(draft):
+        if error.filename in (None, str(draft)):
             error.filename = os.fspath(path)  # the name that the user knows
         raise
     finally:

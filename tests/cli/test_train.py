@@ -79,6 +79,7 @@ def test_a_run_that_saves_nothing_says_so_first(capsys):
         (b"", ["notes.txt", "-o", "./notes.txt"], "replace the input"),
         (b"", ["notes.txt", "--checkpoint", "notes.txt"], "replace the input"),
         (b"", ["notes.txt", "--checkpoint", "./old.vec"], "named twice"),
+        (b"", ["notes.txt", "-o", "a.tsv", "--checkpoint", "a_metadata.tsv"], "named twice"),
         (b"junk", ["notes.txt", "--checkpoint", "bad.txt"], "not a checkpoint"),
     ],
 )
@@ -128,3 +129,10 @@ def test_the_sun_example_learns_and_draws():
     assert losses[-1] < 0.8 * losses[0]
     assert re.search("sunrise: .*sunset", printed)
     assert Path("sun.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_list_of_single_words_is_pointed_out(capsys):
+    Path("list.txt").write_text("sun\nmoon\n" * 100 + "new moon\n")
+    for name, is_list in ("list.txt", True), (str(word2vec.ARTICLE), False):
+        assert main(["train", name]) == 0
+        assert ("most lines hold one word" in capsys.readouterr().err) == is_list

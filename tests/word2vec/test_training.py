@@ -127,7 +127,7 @@ def test_the_printed_settings_repeat_the_run(capsys):
         (9, 9, True, 1, 24),
         (5_000, 1_000, True, 1, 24),
         (5_000, 5_000, False, 1, 24),
-        (150_000, 7_500, False, 3, 100),
+        (150_000, 7_500, False, 5, 100),
         (10**8, 10**5, False, 5, 100),
     ],
 )

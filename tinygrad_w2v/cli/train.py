@@ -15,7 +15,7 @@ _SETTINGS = {
     "dim": (int, "N", "numbers in each vector"),
     "window": (int, "N", "context words on each side"),
     "epochs": (int, "N", "passes over the text"),
-    "lr": (float, "X", "learning rate at its peak"),
+    "lr": (float, "X", "peak learning rate, usually 0.2 to 0.6: not gensim's alpha"),
     "min_count": (int, "N", "leave out words that occur fewer times"),
     "negative": (int, "K", "random pairs for each true one; 0 is the exact softmax"),
     "sample": (float, "T", "thin out words more frequent than this; 0 keeps all"),
@@ -85,9 +85,12 @@ def _check_files(arguments: argparse.Namespace, texts: list[str | Path]) -> None
     for path in (arguments.checkpoint, arguments.output, arguments.plot):
         if path is not None:
             formats.check_output(path, inputs)
-            if Path(path).resolve() in taken:
-                raise ValueError(f"{path} is named twice: -o, --plot and --checkpoint must differ")
-            taken.append(Path(path).resolve())
+            for file in formats.files_written(path):
+                if Path(file).resolve() in taken:
+                    raise ValueError(
+                        f"{file} is named twice: -o, --plot and --checkpoint must differ"
+                    )
+                taken.append(Path(file).resolve())
     if arguments.plot:
         plots.check_plot(arguments.plot)
 
@@ -96,7 +99,7 @@ def _print_neighbours(vectors: WordVectors, words: list[str]) -> None:
     """A first look: the nearest words to those given, or to a few frequent ones."""
     words = [word for word in words if word in vectors]
     if not words:  # the most frequent of all, like "the", are dull, and they are mostly short
-        words = sorted(vectors.words[: max(50, len(vectors) // 100)], key=lambda w: len(w) < 6)[:6]
+        words = sorted(vectors.words[:1000], key=lambda word: len(word) < 6)[:6]
     for word in words:
         nearest = ", ".join(
             f"{near} {cosine:.2f}" for near, cosine in vectors.most_similar(word, topn=3)

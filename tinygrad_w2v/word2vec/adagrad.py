@@ -27,7 +27,7 @@ class RowAdagrad(optim.Optimizer):
         lr: float,
         longest_step: float,
         initial_sum: float = 20,
-        weight_decay: float = 0.07,
+        weight_decay: float = 0,
     ) -> None:
         settings = dict(lr=lr, longest_step=longest_step, weight_decay=weight_decay)
         super().__init__(params, settings | dict(initial_sum=initial_sum))

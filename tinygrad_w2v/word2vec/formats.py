@@ -56,11 +56,15 @@ def projector_words_path(path: FilePath) -> Path:
     return Path(path).with_name(f"{stem}_metadata{suffix}{compression}")
 
 
+def files_written(path: FilePath) -> list[FilePath]:
+    return [path, projector_words_path(path)] if _format(path) == ".tsv" else [path]
+
+
 def check_output(path: FilePath, inputs: Iterable[FilePath] = ()) -> None:
     """Refuse, before any long work, a path that cannot be written or would replace an input."""
     if os.path.basename(path) in ("", ".", ".."):
         raise ValueError(f"cannot write {os.fspath(path)!r}: it is not the name of a file")
-    outputs = [path, projector_words_path(path)] if _format(path) == ".tsv" else [path]
+    outputs = files_written(path)
     for source in inputs:
         for output in outputs:
             if _same_file(output, source):

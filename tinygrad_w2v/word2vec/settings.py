@@ -59,16 +59,17 @@ def check_settings(**settings: Any) -> dict[str, Any]:
 def choose_settings(counts: np.ndarray, given: dict[str, Any]) -> Settings:
     """Fill in what is not given, for a text whose words occur `counts` times each."""
     length = int(counts.sum())
-    min_count = given.get("min_count", 1 if length <= _SMALL_TEXT else 3 if length < 10**6 else 5)
-    is_small = length <= _SMALL_TEXT and np.count_nonzero(counts >= min_count) <= _SMALL_VOCABULARY
-    negative = given.get("negative", 0 if is_small else 8)
-    chosen: dict[str, Any] = {"dim": 100 if length > _SMALL_TEXT else 24, "window": 2, "seed": 0}
+    is_short = length <= _SMALL_TEXT
+    min_count = given.get("min_count", 1 if is_short else 5)
+    is_exact = is_short and np.count_nonzero(counts >= min_count) <= _SMALL_VOCABULARY
+    negative = given.get("negative", 0 if is_exact else 8)
+    chosen: dict[str, Any] = {"dim": 24 if is_short else 100, "window": 2, "seed": 0}
     if negative == 0:
         chosen |= {"epochs": 150, "lr": 0.2, "sample": 0.0}
     else:
         # A shorter text keeps more of its frequent words, and is read more often.
-        sample = np.clip(0.3 / length**0.5, 1e-4, 1e-3) if length > _SMALL_TEXT else 0
-        epochs = int(np.clip(round(7000 / length**0.5), 3, 100))
+        sample = 0 if is_short else np.clip(0.3 / length**0.5, 1e-4, 1e-3)
+        epochs = int(np.clip(round(7000 / length**0.5), 3, 100 if is_short else 10))
         chosen |= {"epochs": epochs, "lr": 0.6, "sample": float(f"{sample:.2g}")}
     return Settings(**chosen | given | {"min_count": min_count, "negative": negative})
 

@@ -68,8 +68,9 @@ class SampledTrainer:
         self.rounds = self.dealer.rounds
         self.model = SampledSkipGram(*_initial_tables(len(corpus.words), settings))
         self.tables = list(self.model.parameters())
+        decay = min(max(0.07, 110 / len(corpus) ** 0.5), 0.25)  # a short text is soon overfit
         self.optimizers = [
-            RowAdagrad([table], settings.lr * pace, longest_step=settings.lr / 3)
+            RowAdagrad([table], settings.lr * pace, settings.lr / 3, weight_decay=decay)
             for table, pace in zip(self.tables, [1, _CONTEXT_PACE])
         ]
         self.untrained_loss = (1 + settings.negative) * math.log(2)

@@ -77,6 +77,8 @@ def train(
         method = "negative sampling" if settings.negative else "the exact softmax"
         progress.say(f"{length:,} words, {len(corpus.words):,} in the vocabulary; using {method}")
         progress.say(str(settings))
+        if 100 < length < 1.2 * (len(corpus) - length):
+            progress.say("most lines hold one word or none, and a --window stays within a line")
         if position.rounds:
             progress.say(f"resuming from {checkpoint}")
         progress.start(position.rounds, trainer.rounds, settings.epochs, length)
