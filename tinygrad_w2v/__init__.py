@@ -25,7 +25,13 @@ from ._creation import (
     zeros,
     zeros_like,
 )
-from ._device import device, get_default_device, set_default_device, set_num_threads
+from ._device import (
+    device,
+    get_default_device,
+    set_default_device,
+    set_num_threads,
+    use_deterministic_algorithms,
+)
 from ._dtypes import (
     bool,
     dtype,

@@ -49,3 +49,7 @@ def set_num_threads(count: int) -> None:
 
 def get_default_device() -> device:
     return CPU
+
+
+def use_deterministic_algorithms(mode: bool, *, warn_only: bool = False) -> None:
+    """There is nothing to switch: only a GPU has algorithms that are not deterministic."""

@@ -167,6 +167,8 @@ WRONG = {
         "y = y.unsqueeze(1)\n(x @ w - y).abs().mean().backward()  # here",
         "p = nn.Linear(3, 1)(x).sigmoid()\n"
         "-(labels * p.log() + (1 - labels) * (1 - p).log()).mean()  # here",
+        "b = model(x)[:, :1]\np = x @ w + b + b  # here\n((p - y) ** 2).mean().backward()",
+        "b = model(x)[:, :1]\np = x @ w + b  # here\nF.mse_loss(p, y).backward()",
     ],
     Mistake.KEPT_GRAPHS: [
         loop(STEP, "total += loss  # here", before="total = 0"),
@@ -299,6 +301,11 @@ CORRECT = {
     "equal shapes": "train(lambda: F.mse_loss(model(x)[:, :1], y[:, None]))\n"
     "F.mse_loss(model(x)[:1, :1], y[:1])",
     "all pairs": "s = x @ w\n(s[:, None] - y).abs().mean()\nc = s[:, None]\n(c - s).relu().sum()",
+    "two losses of unlike shape": "b = model(x)[:, :1]\n(x @ w + b).mean().backward()",
+    "a tree whose last node no case visits": "nodes = nn.ModuleList(nn.Linear(3, 1) for _ in y)\n"
+    "opt = optim.SGD(nodes.parameters())\n"
+    + loop("opt.zero_grad(); nodes[i % 2](x).sum().backward(); opt.step()"),
+    "descent by autograd.grad": loop("(g,) = torch.autograd.grad(regress(), w)", "w = w - 0.1 * g"),
     "as many weights as cases": "column = x[:3, :1]\n(column * w).sum().backward()",
     "summed within a step": loop(
         "total = 0",

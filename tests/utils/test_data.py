@@ -10,6 +10,9 @@ test_as_in_torch = sessions(
                     print(len(loader), list(loader), list(loader), next(iter(loader), None))
                     print(torch.rand(1), torch.rand(1, generator=generator))
     """,
+    length_of_an_epoch="""
+        len(iter(data.DataLoader(range(5), 2)))
+    """,
     workers="""
         loader = data.DataLoader(range(5), 2, True, num_workers=1, persistent_workers=True)
         batches = iter(loader)

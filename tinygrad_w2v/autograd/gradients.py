@@ -93,13 +93,13 @@ def grad(
             result._add_to_grad(found[node])
             found[node] = shared(found[node])
         elif materialize_grads:
-            result.grad = zeros_like(x)
+            result._grad = zeros_like(x)
         elif not allow_unused:
             raise RuntimeError(
                 "One of the differentiated Tensors appears to not have been used in the graph. "
                 "Set allow_unused=True to get None for it."
             )
-        results.append(result.grad)
+        results.append(result._grad)
     return tuple(results)
 
 

@@ -29,6 +29,7 @@ class LossInputs(Observer):
         self.makers: Notes[type | None] = Notes()  # the operation that computed a tensor's values
         self.reshaped: Notes[Line] = Notes()  # the line that gave a tensor its shape
         self.crossed: Notes[tuple[Line, str]] = Notes()  # where (N, 1) met (N,), on the way to it
+        self.squares: Notes[tuple[Line, str]] = Notes()  # the same, within a prediction
 
     def computed(self, op: Op, inputs: Sequence[Any], result: Any) -> None:
         maker = self.makers.get(inputs[0]) if inputs else None
@@ -63,6 +64,13 @@ class LossInputs(Observer):
     def broadcasting(self, input: Any, target: Any) -> None:
         if shapes := _column_and_vector(input, target):
             self.findings.add(Mistake.BROADCAST_LOSS, user_line(), shapes)
+        elif square := self._square_meets_target(input, target):
+            self.findings.add(Mistake.BROADCAST_LOSS, *square)
+
+    def _square_meets_target(self, input: Any, target: Any) -> tuple[Line, str] | None:
+        """A square of predictions, as from a bias left (N, 1), is wrong once it meets N targets."""
+        is_target = target.shape == input.shape[1:] and not target.requires_grad
+        return self.squares.get(input) if is_target else None
 
     def _follow_broadcast(self, op: Op, inputs: Sequence[Any], result: Any) -> None:
         """A loss by hand: predictions meet targets in a square, which is then summed up."""
@@ -75,8 +83,14 @@ class LossInputs(Observer):
             line = user_line()
             trained = [x for x in inputs if x.requires_grad]  # a leaf is a weight, no prediction
             all_pairs = any(x.ndim == 2 and self.reshaped.get(x) == line for x in inputs)
-            if len(trained) == 1 and not trained[0].is_leaf and not all_pairs:
-                self.crossed[result] = line, shapes
+            if trained and not any(x.is_leaf for x in trained) and not all_pairs:
+                (self.crossed if len(trained) == 1 else self.squares)[result] = line, shapes
+        elif isinstance(op, (Add, Sub)):
+            for one, other in inputs, inputs[::-1]:
+                if isinstance(op, Sub) and (square := self._square_meets_target(one, other)):
+                    self.crossed[result] = square
+                elif square := self.squares.get(one):
+                    self.squares[result] = square
 
 
 def _column_and_vector(a: Any, b: Any) -> str:

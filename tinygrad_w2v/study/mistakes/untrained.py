@@ -1,5 +1,6 @@
 """Weights that end the run as they began it: never updated, or never given a gradient."""
 
+import re
 import weakref
 import zlib
 from collections.abc import Sequence
@@ -58,6 +59,7 @@ class Untrained(Observer):
         self.findings, self.updates, self.lost_leaves = findings, updates, lost_leaves
         self.records: Notes[_Record] = Notes()  # by the leaf, and by its node, which may outlive it
         self.unjudged: dict[_Record, Any] = {}
+        self.taking_turns: set[str] = set()  # lists of layers of which each case uses only some
         self.latest = _Pass()
         self.names: Notes[str] | None = None
         updates.listeners.append(self._updated)
@@ -148,6 +150,8 @@ class Untrained(Observer):
         if not record.times_reached:
             record.lacked_gradient = record.is_weight = True
             self._note_start(leaf, record)
+        else:
+            self.taking_turns.add(_without_numbers(record.name))
 
     def _note_start(self, leaf: Any, record: _Record) -> None:
         if record.is_weight and record.checksum is None:
@@ -164,7 +168,8 @@ class Untrained(Observer):
         reached, cleared_at = record.times_reached, record.gradient.cleared_at
         only_looked_at = reached == 1 and record.grad_was_read
         if record.lacked_gradient and not reached:
-            self.findings.add(Mistake.NO_GRADIENT, record.line, record.name)
+            if _without_numbers(record.name) not in self.taking_turns:
+                self.findings.add(Mistake.NO_GRADIENT, record.line, record.name)
         elif cleared_at and not record.grad_was_read and record.times_read_as_none >= reached > 1:
             self.findings.add(Mistake.ZERO_GRAD_BEFORE_STEP, cleared_at)
         elif record.times_thrown_away > 1 or (_is_left_out(record) and not only_looked_at):
@@ -178,6 +183,11 @@ class Untrained(Observer):
         super().__exit__()
         for judge in list(self.unjudged.values()):
             judge.detach()
+
+
+def _without_numbers(name: str) -> str:
+    """What the parameters of a `ModuleList`'s layers have in common."""
+    return re.sub(r"\.\d+\.", ".", name)
 
 
 def _is_left_out(record: _Record) -> bool:

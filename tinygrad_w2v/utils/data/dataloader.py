@@ -109,6 +109,9 @@ class DataLoader(Generic[Sample]):
         return (samples + (0 if self.drop_last else self.batch_size - 1)) // self.batch_size
 
     def __iter__(self) -> Iterator[Any]:
+        return _Epoch(self, self._start_epoch())
+
+    def _start_epoch(self) -> Iterator[Any]:
         if not (self.persistent_workers and self._started):
             stream(self.generator).words(2)  # torch draws a seed for new workers, needed or not
         self._started = True
@@ -130,3 +133,16 @@ class DataLoader(Generic[Sample]):
         if fetch_all := getattr(self.dataset, "__getitems__", None):
             return self.collate_fn(fetch_all(indices))
         return self.collate_fn([self.dataset[index] for index in indices])
+
+
+class _Epoch(Iterator[Any]):
+    """One pass over a loader. It has a length, which progress bars ask for."""
+
+    def __init__(self, loader: DataLoader, batches: Iterator[Any]) -> None:
+        self._loader, self._batches = loader, batches
+
+    def __next__(self) -> Any:
+        return next(self._batches)
+
+    def __len__(self) -> int:
+        return len(self._loader)
