@@ -69,7 +69,7 @@ def choose_settings(counts: np.ndarray, given: dict[str, Any]) -> Settings:
     else:
         # A shorter text keeps more of its frequent words, and is read more often.
         sample = 0 if is_short else np.clip(0.3 / length**0.5, 1e-4, 1e-3)
-        epochs = int(np.clip(round(7000 / length**0.5), 3, 100 if is_short else 10))
+        epochs = int(np.clip(round(6000 / length**0.5), 3, 100 if is_short else 10))
         chosen |= {"epochs": epochs, "lr": 0.6, "sample": float(f"{sample:.2g}")}
     return Settings(**chosen | given | {"min_count": min_count, "negative": negative})
 
