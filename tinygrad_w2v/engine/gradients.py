@@ -36,8 +36,12 @@ def fit(grad: Array, shape: Shape, dtype: np.dtype[Any]) -> Array:
 
 @functools.lru_cache(256)
 def _repeated_axes(grown: Shape, shape: Shape) -> Axes:
-    padded = (1,) * (len(grown) - len(shape)) + shape
-    return tuple(axis for axis, size in enumerate(grown) if size != 1 == padded[axis - len(grown)])
+    added = len(grown) - len(shape)
+    return tuple(
+        axis
+        for axis, size in enumerate(grown)
+        if size != 1 and (axis < added or shape[axis - added] == 1)
+    )
 
 
 def accumulate(total: Any, part: Any) -> Any:

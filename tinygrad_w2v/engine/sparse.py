@@ -19,11 +19,11 @@ def add_rows(table: Array, rows: Array, values: Array) -> None:
     rows = rows.ravel()
     if table.ndim == 1:  # np.add.at is quick on single numbers, and slow on rows
         np.add.at(table, rows, values.ravel())
-    elif table.size <= 2**17 and table.flags.c_contiguous:
+    elif table.size <= 2**17 and table.flags.c_contiguous:  # so treat a small one as flat
         add_rows(table.ravel(), _cell_numbers(table.shape).take(rows, 0), values)
     else:
         values = values.reshape(len(rows), *table.shape[1:])
-        if len(rows) <= 8 or values[0].size >= 512:
+        if len(rows) <= 8 or values[0].size >= 512:  # few or wide rows: a loop is quickest
             for row, value in zip(rows.tolist(), values):
                 table[row] += value
         else:
