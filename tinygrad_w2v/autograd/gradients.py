@@ -12,6 +12,7 @@ from ..engine import backward as engine
 from ..engine.arrays import Array, quiet_here
 from ..engine.gradients import accumulate, shared
 from ..engine.graph import Grads, Node
+from ..engine.walk import behind
 
 Tensors = Tensor | Iterable[Tensor]
 
@@ -42,14 +43,8 @@ def backward(
 
 def _leading_to(targets: Iterable[Node], roots: Iterable[Node]) -> set[Node]:
     """The nodes behind `roots` that have one of `targets` behind them."""
-    seen, stack = set(roots), list(roots)
-    while stack:
-        for source in stack.pop().sources:
-            if source is not None and source not in seen:
-                seen.add(source)
-                stack.append(source)
     reached, leading = set(targets), set()
-    for node in sorted(seen, key=lambda node: -node.order):  # oldest first
+    for node in sorted(behind(*roots), key=lambda node: -node.order):  # oldest first
         if not reached.isdisjoint(node.sources):
             reached.add(node)
             leading.add(node)

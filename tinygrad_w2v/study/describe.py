@@ -1,26 +1,12 @@
 """Putting the graph into words: its nodes, their formulas, and the sizes of gradients."""
 
 import math
-from collections import deque
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from ..engine.graph import Node
 from ..engine.sparse import Scattered, SparseRows
-
-
-def behind(*roots: Node) -> Iterator[Node]:
-    """`roots` and all the nodes that they were computed from, nearest first. Ours, or torch's."""
-    seen, queue = set(roots), deque(roots)
-    while queue:
-        node = queue.popleft()
-        yield node
-        for source, _ in node.next_functions:
-            if source is not None and source not in seen:
-                seen.add(source)
-                queue.append(source)
 
 
 def operation(node: Node) -> str:

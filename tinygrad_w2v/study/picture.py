@@ -8,7 +8,8 @@ from .._files import FilePath
 from .._tensor import Tensor
 from .._tensor.core import AccumulateGrad
 from ..engine.graph import Node
-from .describe import behind, formula, operation, size
+from ..engine.walk import behind
+from .describe import formula, operation, size
 from .history import grad_sizes, lines
 from .names import tensor_names
 

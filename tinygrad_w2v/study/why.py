@@ -3,7 +3,8 @@
 from typing import Any
 
 from .._tensor import Tensor
-from .describe import behind, operation
+from ..engine.walk import behind
+from .describe import operation
 from .history import cuts_behind, lines
 from .names import tensor_names
 

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from ..._caller import user_line
 from ..._notes import Notes
-from ..describe import behind
+from ...engine.walk import behind
 from ..names import named_tensors
 
 
