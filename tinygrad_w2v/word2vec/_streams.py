@@ -49,12 +49,17 @@ def open_input(path: FilePath) -> Iterator[BinaryIO]:
 @contextmanager
 def open_text(path: FilePath, encoding: str, advice: str) -> Iterator[TextIO]:
     """Read a file's lines, whatever ends them. `advice` goes with the error if it is not text."""
-    codec = "utf-8-sig" if check_encoding(encoding) == "utf-8" else encoding
+    codec = reading_codec(encoding)
     try:
         with open_input(path) as stream, io.TextIOWrapper(stream, codec) as text:
             yield text
     except UnicodeError:
         raise ValueError(f"{path} is not {encoding} text: {advice}") from None
+
+
+def reading_codec(encoding: str) -> str:
+    """The codec that reads `encoding`. For UTF-8, it passes over a byte-order mark."""
+    return "utf-8-sig" if check_encoding(encoding) == "utf-8" else encoding
 
 
 def check_encoding(encoding: str) -> str:

@@ -1,6 +1,5 @@
 """Reading files, standard input or token lists as one stream of words, a piece at a time."""
 
-import codecs
 import io
 import itertools
 import os
@@ -11,7 +10,7 @@ from contextlib import nullcontext
 from typing import Any
 
 from tinygrad_w2v._files import FilePath
-from tinygrad_w2v.word2vec._streams import open_input
+from tinygrad_w2v.word2vec._streams import open_input, reading_codec
 from tinygrad_w2v.word2vec.text import is_word_character, normalize
 
 Source = FilePath | Iterable[FilePath] | Iterable[Iterable[str]]
@@ -79,10 +78,10 @@ def _decode(path: FilePath, encoding: str) -> Iterator[str]:
     piped = path == STANDARD_INPUT
     with nullcontext(sys.stdin.buffer) if piped else open_input(path) as stream:
         try:
-            is_utf8 = codecs.lookup(encoding).name == "utf-8"
-            text = io.TextIOWrapper(stream, "utf-8-sig" if is_utf8 else encoding)
-        except LookupError:
+            codec = reading_codec(encoding)
+        except ValueError:
             raise ValueError(f"--encoding {encoding} is not a known text encoding") from None
+        text = io.TextIOWrapper(stream, codec)
         try:
             while piece := text.read(_PIECE):
                 if "\0" in piece:  # UTF-16 would otherwise pass, as words of one letter
