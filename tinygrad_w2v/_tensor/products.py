@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Self
+from typing import Any, Self
 
-from ..ops.products import MatMul
+from ..ops.products import BatchMatMul, MatMul
 from .conversions import Conversions
 from .core import TensorCore
 from .shapes import Shapes
@@ -18,26 +18,24 @@ def mixed_dtypes(a: Conversions, b: Conversions) -> RuntimeError:
 
 
 class Products(Shapes):
-    def matmul(self, other: Conversions) -> Self:
-        return self._multiply(MatMul(), other)
-
     def __matmul__(self, other: Conversions) -> Self:
-        return self._multiply(MatMul(), other) if isinstance(other, TensorCore) else NotImplemented
+        return self._multiply(other) if isinstance(other, TensorCore) else NotImplemented
+
+    def matmul(self, other: Conversions) -> Self:
+        return self._multiply(other)
 
     def mm(self, mat2: Conversions) -> Self:
-        return self._multiply(MatMul(), mat2, ranks=(2, 2))
+        return self._multiply(mat2, (2, 2))
 
     def mv(self, vec: Conversions) -> Self:
-        return self._multiply(MatMul(), vec, ranks=(2, 1))
+        return self._multiply(vec, (2, 1))
 
     def dot(self, tensor: Conversions) -> Self:
-        return self._multiply(MatMul(), tensor, ranks=(1, 1))
+        return self._multiply(tensor, (1, 1))
 
     def bmm(self, mat2: Conversions) -> Self:
-        op = MatMul()
-        op.label = "BmmBackward0"
-        product = self._multiply(op, mat2, ranks=(3, 3))
-        if len(self) != len(mat2):
+        product = self._multiply(mat2, (3, 3), "BmmBackward0")
+        if len(self._array) != len(mat2._array):
             raise RuntimeError(f"bmm needs equal batches, but got {self.shape} and {mat2.shape}")
         return product
 
@@ -46,9 +44,7 @@ class Products(Shapes):
             raise RuntimeError(f"outer needs two vectors, but got {self.shape} and {vec2.shape}")
         return self.unsqueeze(1) * vec2
 
-    def _multiply(
-        self, op: MatMul, other: Conversions, ranks: tuple[int, int] | None = None
-    ) -> Self:
+    def _multiply(self, other: Conversions, ranks: Any = None, label: str = "") -> Self:
         if not isinstance(other, TensorCore):
             raise TypeError(f"a matrix product needs two Tensors, not {type(other).__name__}")
         a, b = self._array, other._array
@@ -61,4 +57,5 @@ class Products(Shapes):
             raise mixed_dtypes(self, other)
         if a.dtype.kind == "b" and a.size:
             self._refuse_bools("matrix products")
+        op = MatMul() if a.ndim == 2 == b.ndim else BatchMatMul(label)
         return self._apply(op, other)
