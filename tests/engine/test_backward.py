@@ -74,7 +74,35 @@ test_as_in_torch = sessions(
             except RuntimeError:
                 print("caught")
     """,
+    changed_through_other_memory="""
+        w = torch.ones(2, 2, requires_grad=True)
+        x = torch.from_numpy(np.ones((2, 2)).view(np.matrix)).float().t()[0]
+        y = (w * x).sum()
+        _ = x.zero_()
+        y.backward()
+        x = torch.from_numpy(np.frombuffer(bytearray(16), "f").view(np.recarray))
+        y = (w * x[:2]).sum()
+        x[3] = 1
+        y.backward()
+        x = torch.ones(2)
+        y = (w * x).sum()
+        x += 1
+        x.data = torch.ones(2)
+        x += 1
+        y.backward()
+        x._version
+    """,
+    changed_but_not_saved="""
+        w, x = torch.ones(2, requires_grad=True), T([2.0, 3])
+        hidden = w * 2
+        uses = [hidden * x, hidden.exp(), hidden @ x, w * hidden.data, (hidden + x).log()]
+        hidden += 1
+        torch.autograd.backward([use.sum() for use in uses]), w.grad
+    """,
     changed_result="""
+        y = T(1.0, requires_grad=True).tanh()
+        y += 1
+        y.backward()
         y = torch.ones(2, requires_grad=True).exp()
         y += 1
         y.sum().backward()

@@ -8,14 +8,16 @@ import weakref
 from typing import Any, Self
 
 import numpy as np
+from numpy import asarray  # quicker than `np.asarray`, which Python looks up afresh each time
 
 from .._lacking import lacks, not_tensors
 from ..engine.arrays import Array, quiet, quiet_here
 from ..engine.backward import backward
 from ..engine.grad_mode import mode
 from ..engine.gradients import accumulate, shared
-from ..engine.graph import Grads, Node, Op, Version
+from ..engine.graph import Grads, Node, Op
 from ..engine.sparse import SparseRows
+from ..engine.versions import Version, clock, same_memory
 from ..engine.watch import watchers
 from ..ops.views import view_node
 
@@ -46,34 +48,29 @@ class TensorCore:
     def _apply(self, op: Op, *others: TensorCore) -> Self:
         """Run an operation on tensors. If any needs a gradient, the operation joins the graph."""
         inputs: tuple[TensorCore, ...] = (self,) + others
-        arrays, sources = [], []
-        recorded = False
+        arrays, sources, versions = [], [], []
         for tensor in inputs:
-            node = tensor._node if tensor._base is None else tensor._current_node()
-            if node is not None:
-                recorded = mode.recording
             arrays.append(tensor._array)
-            sources.append(node if recorded else None)
+            sources.append(tensor._node if tensor._base is None else tensor._current_node())
+            versions.append(tensor._counter)
+        if not mode.recording:
+            sources = [None] * len(inputs)
         op.sources = sources
 
         try:
-            array = output = quiet().run(op.forward, *arrays)
+            array = quiet().run(op.forward, *arrays)
         except (ValueError, TypeError) as error:  # numpy's refusals; torch's are RuntimeErrors
             raise RuntimeError(op.explain(error, *arrays)) from None
-        if type(output) is not SparseRows:
-            array = np.asarray(output, None, op.layout)
+        if type(array) is not SparseRows:
+            array = asarray(array, None, op.layout)
         result = self._wrap(array)
 
-        if recorded and array.dtype.kind == "f":
+        if any(sources) and array.dtype.kind == "f":
             result._node = op
             op.stand_for(array)
-            for saved in op.saved:  # remember each one's version, to notice a later write
-                if saved is output:
-                    op.watched += ((result._counter, 0),)
-                elif saved is not None:
-                    for tensor in inputs:
-                        if saved is tensor._array:
-                            op.watched += ((tensor._counter, tensor._counter.count),)
+            if op.saved:  # a later write to an input or to the result may spoil it
+                versions.append(result._counter)
+                op.versions, op.time = versions, clock.time
         if watchers:
             for watcher in watchers:
                 watcher.computed(op, inputs, result)
@@ -139,7 +136,7 @@ class TensorCore:
     def _add_to_grad(self, grad: Any) -> None:
         if self._grad is not None:
             self._grad._array = accumulate(self._grad._array, grad)
-            self._grad._counter.count += 1
+            self._grad._counter.note_write(self._grad._array)
             return
         if type(grad) is not SparseRows and not (
             grad.flags.writeable and grad.strides == self._array.strides
@@ -209,6 +206,9 @@ class TensorCore:
             raise TypeError(f"Variable data has to be a tensor, but got {type(tensor).__name__}")
         if self._node is not None and tensor._array.dtype.kind != "f":
             raise RuntimeError("data set to a tensor that requires gradients must be floating")
+        if not same_memory(tensor._array, self._array):  # the old version stays with the old memory
+            count, self._counter = self._counter.count, Version()
+            self._counter.count = count
         if tensor._array is not self._array:
             self._array, self._base = tensor._array, None
             self._accumulator.shape, self._accumulator.dtype = self._array.shape, self._array.dtype
@@ -231,7 +231,7 @@ class TensorCore:
         return self._node
 
     def _mark_written(self) -> None:
-        self._counter.count += 1
+        self._counter.note_write(self._array)
         if watchers:
             for watcher in watchers:
                 watcher.wrote(self)

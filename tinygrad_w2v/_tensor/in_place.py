@@ -10,9 +10,10 @@ import numpy as np
 
 from .. import _dtypes
 from .._lacking import lacks, torch_keywords
-from ..engine.arrays import quiet
+from ..engine.arrays import Array, quiet
 from ..engine.grad_mode import mode
 from ..engine.sparse import Key, SparseRows
+from ..engine.versions import clock
 from ..ops.indexing import SetItem
 from ..ops.views import locate
 from .core import AccumulateGrad, TensorCore
@@ -58,8 +59,8 @@ class InPlace(Indexing, Hooks):
         node, base = result._node, self._base
         if node is None:
             return self
-        if any(version is result._counter for version, _ in node.watched):
-            node.watch(self._counter)
+        if len(node.saved) == 1 and node.saved[0] is result._array:  # which now lives here
+            node.saved, node.versions, node.time = (self._array,), [self._counter], clock.time
         if base is None:
             self._move_to(node)
         elif self._array.size:  # a write to a view is a write to part of its base
@@ -101,15 +102,16 @@ class InPlace(Indexing, Hooks):
     def _combine(self, ufunc: np.ufunc, function: Callable[..., Any], other: Any) -> Self:
         """`_update` for + − × ÷, with no temporary where numpy can write the result directly."""
         array = self._array
-        value: Any = other._array if isinstance(other, TensorCore) else other
         if isinstance(other, TensorCore):
+            value: Any = other._array
             direct = value.dtype == array.dtype and value.shape == array.shape
         else:
-            direct = type(other) in (int, float)
-        direct = direct and type(array) is np.ndarray and array.dtype.kind == "f"
-        if not direct or self._check_write(other):
+            value, direct = other, type(other) in (int, float)
+        direct = direct and type(array) is Array and array.dtype.kind == "f"
+        if not direct or mode.recording and self._check_write(other):
             return self._update(function, other)
-        self._check_no_repeats()
+        if not array.flags.forc:
+            self._check_no_repeats()
         if type(value) is not SparseRows:
             quiet().run(ufunc, array, value, array)
         elif ufunc in (np.add, np.subtract):
@@ -120,22 +122,22 @@ class InPlace(Indexing, Hooks):
         return self
 
     def __iadd__(self, other: Operand) -> Self:
-        if isinstance(other, np.ndarray):
+        if isinstance(other, Array):
             return NotImplemented
         return self._combine(np.add, operator.add, other)
 
     def __isub__(self, other: Operand) -> Self:
-        if isinstance(other, np.ndarray):
+        if isinstance(other, Array):
             return NotImplemented
         return self._combine(np.subtract, operator.sub, other)
 
     def __imul__(self, other: Operand) -> Self:
-        if isinstance(other, np.ndarray):
+        if isinstance(other, Array):
             return NotImplemented
         return self._combine(np.multiply, operator.mul, other)
 
     def __itruediv__(self, other: Operand) -> Self:
-        return NotImplemented if isinstance(other, np.ndarray) else self.div_(other)
+        return NotImplemented if isinstance(other, Array) else self.div_(other)
 
     def add_(self, other: Operand, scaled: Any = None, *, alpha: float = 1) -> Self:
         if scaled is not None:  # torch's older order: `w.add_(-lr, grad)`
@@ -159,7 +161,7 @@ class InPlace(Indexing, Hooks):
         return self._update(operator.pow, exponent)
 
     def __ipow__(self, other: Operand) -> Self:
-        return NotImplemented if isinstance(other, np.ndarray) else self.pow_(other)
+        return NotImplemented if isinstance(other, Array) else self.pow_(other)
 
     def __ifloordiv__(self, other: Operand) -> Self:
         return self._update(operator.floordiv, other)

@@ -177,7 +177,7 @@ class Indexing(Shapes):
         positions = self._array
         if positions.dtype.kind != "i" or positions.itemsize < 4:
             raise RuntimeError(f"indices must be torch.int64 or torch.int32, not {self.dtype}")
-        if not within(positions, size):
+        if not within(positions, 0, size):
             raise error(f"index out of range: {outside(positions, size)} is not in 0 to {size - 1}")
 
     @torch_keywords

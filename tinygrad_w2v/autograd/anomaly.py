@@ -80,10 +80,8 @@ class _Detector(Watcher):
     def failed(self, node: Node, error: RuntimeError) -> None:
         message = str(error).partition(" torch.autograd.set_detect_anomaly")[0]  # it is on already
         message += f"\n{node.name()} was made at {self.lines.get(node, _UNSEEN)}."
-        for version, count in () if node.freed else node.watched:
-            if version.count != count:
-                message += f" What it saved was changed at {self.lines.get(version, _UNSEEN)}."
-                break
+        if version := node.spoiled():
+            message += f" What it saved was changed at {self.lines.get(version, _UNSEEN)}."
         error.args = (message,)
 
 

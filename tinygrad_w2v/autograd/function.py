@@ -12,6 +12,7 @@ from ..engine.arrays import Array
 from ..engine.grad_mode import mode, no_grad
 from ..engine.gradients import shared
 from ..engine.graph import Grads, Node, Op
+from ..engine.versions import clock
 from ..engine.watch import watchers
 
 
@@ -48,9 +49,11 @@ class Custom(Op):
         self.arrived: dict[int, Array] = {}
         # The node holds what was saved, so that it is checked and freed like any other's.
         self.saved, ctx._to_save = ctx._to_save, ()
-        for tensor in self.saved:
-            if tensor is not None:
-                self.watch(tensor._counter)
+        self.versions = [tensor._counter for tensor in self.saved if tensor is not None]
+        self.time = clock.time
+
+    def has_saved(self, written: Array) -> bool:
+        return True
 
     def backward(self, grad: Array) -> Grads:
         arrived, self.arrived = self.arrived if len(self.output_types) > 1 else {0: grad}, {}

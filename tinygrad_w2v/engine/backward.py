@@ -7,6 +7,7 @@ from typing import Any
 from .gradients import accumulate, fit
 from .graph import Grads, Node
 from .sparse import Scattered
+from .versions import clock
 from .watch import watched, watchers
 
 Visit = Callable[[Node, Any, bool], Grads]
@@ -17,14 +18,15 @@ def visit(node: Node, grad: Any, retain_graph: bool, hooks: bool = True) -> Grad
     if node.hooks and hooks:
         for hook in node.hooks:
             grad = hook(grad)
-    if node.freed:
+    if node.saved is None:
         raise node.freed_error()
-    for version, count in node.watched:
-        if version.count != count:
-            raise node.changed_error(version, count)
+    if not node.saved:
+        return node.backward(grad)
+    if node.time != clock.time and (version := node.spoiled()):
+        raise node.changed_error(version)
     parts = node.backward(grad)
-    if node.saved and not retain_graph:
-        node.saved, node.freed = (), True
+    if not retain_graph:
+        node.saved, node.versions = None, ()
     return parts
 
 
@@ -45,8 +47,8 @@ def backward(pending: dict[Node, Any], retain_graph: bool, visit: Visit = visit)
         parts = visit(node, pending.pop(node), retain_graph)
         if not parts:
             continue
-        for source, part in zip(node.sources, parts):
-            if source is None or part is None:
+        for position, source in enumerate(node.sources):
+            if source is None or (part := parts[position]) is None:
                 continue
             if part.shape != source.shape or part.dtype != source.dtype:
                 part = fit(part, source.shape, source.dtype)

@@ -29,9 +29,10 @@ def owned(grad: Array) -> Array:
 def fit(grad: Array, shape: Shape, dtype: np.dtype[Any]) -> Array:
     """Undo broadcasting: a value that was repeated gets the sum of its repeats' gradients."""
     if grad.shape != shape:
-        repeated = _repeated_axes(grad.shape, shape)
-        grad = (sum_over(grad, repeated) if repeated else grad).reshape(shape)
-    return grad.astype(dtype, copy=False)
+        if repeated := _repeated_axes(grad.shape, shape):
+            grad = sum_over(grad, repeated)
+        grad = grad.reshape(shape) if shape or grad.ndim else grad
+    return grad if grad.dtype == dtype else grad.astype(dtype)
 
 
 @functools.lru_cache(256)

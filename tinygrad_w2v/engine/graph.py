@@ -9,26 +9,21 @@ from typing import Any
 import numpy as np
 
 from .arrays import Array, Shape
+from .versions import Version, same_memory
 
 Grads = Sequence[Any]  # one gradient for each input, or None for an input that needs none
 
 _countdown = itertools.count(step=-1)
 
 
-class Version:
-    """Counts the in-place writes to some memory. A tensor and its views share one."""
-
-    count = 0
-
-
 class Node:
     """A place in the graph. It stands for one tensor, and receives that tensor's gradient."""
 
     sources: Sequence[Node | None] = ()  # each input's node; None if it needs no gradient
-    saved: tuple[Any, ...] = ()  # the arrays that `backward` needs
-    watched: tuple[tuple[Version, int], ...] = ()  # their versions when they were saved
+    saved: Any = ()  # the arrays that `backward` needs; None once they are freed
+    versions: Sequence[Version] = ()  # of the tensors that those may belong to
+    time = 0  # on the clock of writes, when they were saved
     hooks: tuple[Callable[[Any], Any], ...] = ()  # each may replace the arriving gradient
-    freed = False
     label = ""  # torch's name for the node, where that is not the class name + "Backward0"
 
     def stand_for(self, array: Array) -> None:
@@ -41,8 +36,15 @@ class Node:
         """Given the loss's gradient for this node's tensor, return it for each input."""
         raise NotImplementedError
 
-    def watch(self, version: Version) -> None:
-        self.watched += ((version, version.count),)
+    def spoiled(self) -> Version | None:
+        """The version of a saved tensor that has been written to since, if there is one."""
+        for version in self.versions:
+            if version.time > self.time and self.has_saved(version.array):
+                return version
+        return None
+
+    def has_saved(self, written: Array) -> bool:
+        return any(same_memory(array, written) for array in self.saved)
 
     def freed_error(self) -> RuntimeError:
         return RuntimeError(
@@ -52,10 +54,10 @@ class Node:
             "first call."
         )
 
-    def changed_error(self, version: Version, count: int) -> RuntimeError:
+    def changed_error(self, version: Version) -> RuntimeError:
         return RuntimeError(
             "one of the variables needed for gradient computation has been modified by an inplace "
-            f"operation: {self.name()} saved it at version {count}, and it is now at version "
+            f"operation: {self.name()} saved it, and a later write took it to version "
             f"{version.count}. Write `x = x + y` for `x += y`, change a clone(), or call "
             "backward() before the change or the optimizer's step. "
             "torch.autograd.set_detect_anomaly(True) names the line that changed it."
@@ -77,7 +79,6 @@ class Op(Node):
     """An operation beside its derivative. Its docstring opens with both as a formula.
 
     `forward` takes an array for each input, and puts in `self.saved` what `backward` will need.
-    Inputs and the result go there as they are, so that a later write to them is noticed.
     """
 
     forward: Callable[..., Array]

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from ..engine.arrays import Array, masked, outside, row_starts, sum_over, within
+from ..engine.arrays import Array, masked, outside, row_starts, sum_over, total, within
 from ..engine.graph import Grads, Op
-from .softmax import shifted
+from .softmax import exponentials, shifted
 from .unary import log_sigmoid, sigmoid
 
 
@@ -21,11 +21,11 @@ class Loss(Op):
     def reduce(self, losses: Array, count: float) -> Array:
         if self.reduction == "none":
             return losses
-        return self.average(np.add.reduce(losses, None), count)
+        return self.average(total(losses), count)
 
-    def average(self, total: Any, count: float) -> Array:
+    def average(self, summed: Any, count: float) -> Array:
         self.count = count
-        return total / count if self.reduction == "mean" else total
+        return summed / count if self.reduction == "mean" else summed
 
     def backward(self, grad: Array) -> Grads:
         return self.derivative(grad / self.count if self.reduction == "mean" else grad)
@@ -49,7 +49,8 @@ class CrossEntropy(Loss):
         logs = np.log(totals)
         self.saved = y, exps, mass / totals, scores - logs if self.sources[1] else None
         if self.reduction == "none":
-            return (mass * logs - sum_over(scores * y, (1,)))[:, 0]
+            losses = mass * logs - sum_over(scores * y, (1,))
+            return losses.reshape(len(x), *x.shape[2:])
         return self.average(np.vdot(mass, logs) - np.vdot(scores, y), totals.size)
 
     def derivative(self, grad: Array) -> Grads:
@@ -78,18 +79,19 @@ class NllLoss(Loss):
         self.saved = target, weight
         self.input_shape = x.shape
         self.counted = self.weights = None  # every row counts once, unless these say otherwise
-        classes = x.shape[1]
-        if weight is not None or 0 <= self.ignore_index < classes or not within(target, classes):
+        classes, target = x.shape[1], target[:, None]  # what belongs to a row stands in a column
+        if weight is not None or 0 <= self.ignore_index < classes or not within(target, 0, classes):
             self.counted = target != self.ignore_index
             target = target * self.counted
-            if not within(target, classes):
+            if not within(target, 0, classes):
                 raise IndexError(f"Target {outside(target, classes)} is out of bounds.")
             self.weights = self.counted * (
                 np.ones((), x.dtype) if weight is None else weight[target]
             )
         self.places = target + row_starts(x.shape)
         count = len(x) if self.weights is None else self.weights.sum()
-        return self.reduce(self.weigh(self.losses(x)), count)
+        losses = self.weigh(self.losses(x))
+        return losses[:, 0] if self.reduction == "none" else self.average(total(losses), count)
 
     def weigh(self, values: Array) -> Array:
         return values if self.counted is None else masked(values * self.weights, self.counted)
@@ -99,7 +101,7 @@ class NllLoss(Loss):
 
     def derivative(self, grad: Array) -> Grads:
         grad_x = np.zeros(self.input_shape, self.dtype)
-        grad_x.put(self.places, self.weigh(-grad))
+        grad_x.put(self.places, self.weigh(-grad[:, None] if grad.ndim else -grad))
         return (grad_x,)
 
 
@@ -107,18 +109,19 @@ class ClassCrossEntropy(NllLoss):
     """L = −log P[row, target] with P = softmax X, so dX = dL ⊙ (P − 1 at the target)."""
 
     def losses(self, x: Array) -> Array:
-        exps = shifted(x, (1,))
-        scores = exps.take(self.places)
-        np.exp(exps, out=exps)
-        totals = sum_over(exps, (1,))[:, 0]
-        self.saved += exps, totals
-        return np.log(totals) - scores
+        scores, exps, totals = exponentials(x, (1,))
+        odds = totals / exps.take(self.places)  # 1 / P[row, target]
+        self.saved += exps, totals, odds
+        if within(odds, 0, 1e30):
+            return np.log(odds)
+        # The odds overflow long before their logarithm does.
+        return np.where(odds < 1e30, np.log(odds), np.log(totals) - scores.take(self.places))
 
     def derivative(self, grad: Array) -> Grads:
-        _, _, exps, totals = self.saved
-        grad = self.weigh(grad)
-        grad_x = exps * (grad / totals)[:, None]
-        grad_x.reshape(-1)[self.places] -= grad
+        _, _, exps, totals, odds = self.saved
+        grad = self.weigh(grad[:, None] if grad.ndim else grad)
+        grad_x = exps * (grad / totals)
+        grad_x.put(self.places, grad / odds - grad)
         return (grad_x,)
 
 

@@ -1,10 +1,10 @@
 """Operations that combine the elements along some axes."""
 
-import math
+import functools
 
 import numpy as np
 
-from ..engine.arrays import Array, Axes, masked, max_over, sum_over
+from ..engine.arrays import Array, Axes, Shape, masked, max_over, sum_over
 from ..engine.graph import Grads, Op
 from .unary import sign
 
@@ -25,11 +25,20 @@ class Reduction(Op):
 
     def forward(self, x: Array) -> Array:
         y = self.reduce(x)
-        self.input_shape, self.kept_shape = x.shape, y.shape
-        return y if self.keepdim else y.squeeze(self.axes)
+        self.input_shape = x.shape
+        self.kept_shape, dropped = _shapes(self.input_shape, self.axes)
+        shape = self.kept_shape if self.keepdim else dropped
+        return y if y.shape == shape else y.reshape(shape)
 
     def backward(self, grad: Array) -> Grads:
-        return (self.spread(grad.reshape(self.kept_shape)),)
+        return (self.spread(grad.reshape(self.kept_shape) if grad.ndim else grad),)
+
+
+@functools.lru_cache(256)
+def _shapes(shape: Shape, axes: Axes) -> tuple[Shape, Shape]:
+    """What is left of `shape` with the axes kept at length 1, and with them dropped."""
+    kept = tuple(1 if axis in axes else size for axis, size in enumerate(shape))
+    return kept, tuple(size for axis, size in enumerate(shape) if axis not in axes)
 
 
 class Sum(Reduction):
@@ -48,11 +57,12 @@ class Mean(Sum):
     """y = Σ X / n, so every element of dX is dy / n."""
 
     def reduce(self, x: Array) -> Array:
-        self.count = math.prod([x.shape[axis] for axis in self.axes])
-        return sum_over(x, self.axes) / self.count
+        totals = sum_over(x, self.axes)
+        self.count = x.size // (totals.size or 1)
+        return totals / self.count
 
     def spread(self, grad: Array) -> Array:
-        return super().spread(grad / self.count)
+        return Sum.spread(self, grad / self.count)
 
 
 class Prod(Reduction):

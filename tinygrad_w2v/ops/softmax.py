@@ -2,13 +2,24 @@
 
 import numpy as np
 
-from ..engine.arrays import Array, Axes, max_over, sum_over
+from ..engine.arrays import Array, Axes, max_over, sum_over, within
 from ..engine.graph import Grads, Op
 
 
 def shifted(x: Array, axes: Axes) -> Array:
     """Scores less their largest: the same probabilities, and an exp that cannot overflow."""
     return np.asarray(x - max_over(x, axes), None, "C")
+
+
+def exponentials(x: Array, axes: Axes) -> tuple[Array, Array, Array]:
+    """Scores, their exps, and the sums of those. The scores are shifted only if they must be."""
+    exps = np.exp(x, order="C")
+    totals = sum_over(exps, axes)
+    if not within(totals, 1e-3, 1e18):
+        x = shifted(x, axes)
+        exps = np.exp(x)
+        totals = sum_over(exps, axes)
+    return x, exps, totals
 
 
 class Softmax(Op):
@@ -18,9 +29,9 @@ class Softmax(Op):
         self.axes = axes
 
     def forward(self, x: Array) -> Array:
-        p = shifted(x, self.axes)
-        np.exp(p, out=p)
-        p /= sum_over(p, self.axes)
+        _, p, totals = exponentials(x, self.axes)
+        p /= totals
+        p = np.asarray(p)
         self.saved = (p,)
         return p
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..engine.arrays import Array, masked
+from ..engine.arrays import Array, clipped, constant, masked
 from ..engine.graph import Grads
 from .arithmetic import Elementwise
 
@@ -15,8 +15,8 @@ def sigmoid(x: Array) -> Array:
 
 def log_sigmoid(x: Array) -> Array:
     rest = np.asarray(-np.abs(x))
-    np.exp(rest, out=rest)  # this exp cannot overflow
-    return np.minimum(x, 0) - np.log1p(rest, out=rest)
+    np.exp(rest, rest)  # this exp cannot overflow
+    return np.subtract(clipped(x, None, 0), np.log1p(rest, rest), rest)
 
 
 class Neg(Elementwise):
@@ -61,7 +61,7 @@ class FromResult(FromInput):
     """A `function` whose `derivative(dY, Y)` is written in terms of its result."""
 
     def forward(self, x: Array) -> Array:
-        y = self.function(x)
+        y = np.asarray(self.function(x))
         self.saved = (y,)
         return y
 
@@ -176,17 +176,17 @@ class LogSigmoid(FromInput):
     function = staticmethod(log_sigmoid)
 
     def derivative(self, grad: Array, x: Array) -> Array:
-        return grad / (1 + np.exp(x))
+        return grad / (np.exp(x) + constant(1, x.dtype))
 
 
 class Relu(FromResult):
     """Y = max(X, 0), so dX = dY where X > 0, and 0 elsewhere."""
 
     def function(self, x: Array) -> Array:
-        return np.maximum(x, np.zeros(x.shape[-1:], x.dtype))  # twice as quick as a plain 0
+        return clipped(x, 0, None)
 
     def derivative(self, grad: Array, y: Array) -> Array:
-        return masked(grad, y != 0)
+        return masked(grad, y != constant(0, y.dtype))
 
 
 class Clamp(FromInput):
@@ -198,7 +198,7 @@ class Clamp(FromInput):
         self.low, self.high = low, high
 
     def function(self, x: Array) -> Array:
-        return x.clip(self.low, self.high).astype(x.dtype, copy=False)
+        return clipped(x, self.low, self.high).astype(x.dtype, copy=False)
 
     def derivative(self, grad: Array, x: Array) -> Array:
         low = -np.inf if self.low is None else self.low

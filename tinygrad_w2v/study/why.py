@@ -64,7 +64,7 @@ def why_no_grad(tensor: Tensor, loss: Tensor | None = None) -> str:
     return f"{name} is connected to the loss, but no backward() has reached it yet. " + (
         "Compute the loss again, and call loss.backward(): autograd.grad() fills no .grad, and "
         "retain_grad() must come first."
-        if any(other.freed for other in graph)
+        if any(other.saved is None for other in graph)
         else "Call loss.backward()."
     )
 
