@@ -22,9 +22,9 @@ NUMBERS = (float, int, np.number, np.bool_)
 
 
 @functools.lru_cache(256)
-def _constant(wrap: Any, number: Any, dtype: _dtypes.NumpyDtype, sign: Any) -> Any:
+def _constant(kind: Any, number: Any, dtype: _dtypes.NumpyDtype, sign: Any) -> Any:
     """A loop uses the same few numbers again and again. `sign` keeps -0.0 apart from 0.0."""
-    return wrap(quiet().run(np.array(number).astype, dtype))
+    return kind._wrap(quiet().run(np.array(number).astype, dtype))
 
 
 class Elementwise(Conversions):
@@ -34,21 +34,29 @@ class Elementwise(Conversions):
             return value._cast(dtype)
         if not isinstance(value, NUMBERS):
             raise TypeError(f"expected a Tensor or a number, but got {type(value).__name__}")
-        return _constant(self._wrap, value, dtype, value or repr(value))
+        kind: Any = type(self)
+        return _constant(kind, value, dtype, value or repr(value))
 
     def _binary(self, op: Op, other: Any, swap: bool = False, floating: bool = False) -> Any:
         """Apply `op` to this tensor and a tensor or number, once both have the same dtype."""
-        dtype, is_tensor = self._array.dtype, isinstance(other, TensorCore)
-        if dtype.kind == "f" and type(other) in (float, int):
-            other = _constant(self._wrap, other, dtype, other or repr(other))
-        elif not (is_tensor and dtype.kind == "f" and other._array.dtype == dtype):
-            if not is_tensor and not isinstance(other, NUMBERS):
-                return NotImplemented
-            dtype = _dtypes.result_type(self._array, other._array if is_tensor else other)
-            if floating and dtype.kind != "f":
-                dtype = _dtypes.to_numpy(None)
-            self, other = self._cast(dtype), self._operand(other, dtype)
+        dtype = self._array.dtype
+        if isinstance(other, TensorCore):
+            if other._array.dtype != dtype or floating and dtype.kind != "f":
+                self, other = self._promoted(other, other._array, floating)
+        elif (type(other) is float or type(other) is int) and dtype.kind == "f":
+            kind: Any = type(self)
+            other = _constant(kind, other, dtype, other or repr(other))
+        elif isinstance(other, NUMBERS):
+            self, other = self._promoted(other, other, floating)
+        else:
+            return NotImplemented
         return other._apply(op, self) if swap else self._apply(op, other)
+
+    def _promoted(self, other: Any, value: Any, floating: bool) -> tuple[Self, Any]:
+        dtype = _dtypes.result_type(self._array, value)
+        if floating and dtype.kind != "f":
+            dtype = _dtypes.to_numpy(None)
+        return self._cast(dtype), self._operand(other, dtype)
 
     def __add__(self, other: Operand) -> Self:
         return self._binary(Add(), other)

@@ -16,12 +16,12 @@ _LACKING = "tinygrad_w2v does not have this operation for sparse tensors: call .
 
 def add_rows(table: Array, rows: Array, values: Array) -> None:
     """`table[rows] += values`, with a repeated row counted each time."""
-    rows = rows.ravel()
     if table.ndim == 1:  # np.add.at is quick on single numbers, and slow on rows
-        np.add.at(table, rows, values.ravel())
+        np.add.at(table, rows.ravel(), values.ravel())
     elif table.size <= 2**17 and table.flags.c_contiguous:  # so treat a small one as flat
-        add_rows(table.ravel(), _cell_numbers(table.shape).take(rows, 0), values)
+        np.add.at(table.ravel(), _cell_numbers(table.shape).take(rows, 0).ravel(), values.ravel())
     else:
+        rows = rows.ravel()
         values = values.reshape(len(rows), *table.shape[1:])
         if len(rows) <= 8 or values[0].size >= 512:  # few or wide rows: a loop is quickest
             for row, value in zip(rows.tolist(), values):
@@ -67,7 +67,9 @@ class Scattered:
 
     def add_to(self, total: Array) -> None:
         key = self.key
-        lists = sum([type(part) is np.ndarray and part.dtype != bool for part in key])
+        lists = 0
+        for part in key:
+            lists += isinstance(part, Array) and part.dtype.kind != "b"
         if not lists:  # only a list of indices can name a place twice
             total[key] += self.values
         elif len(key) == 1:

@@ -38,14 +38,15 @@ class Embedding(Op):
         return table.take(rows, 0)
 
     def backward(self, grad: Array) -> Grads:
-        rows = self.saved[0].ravel()
-        values = grad.reshape(len(rows), self.table_shape[1])
+        (rows,) = self.saved
         if self.padding_row is not None:
             learned = rows != self.padding_row
-            rows, values = rows[learned], values[learned]
-        if self.sparse:  # this outlives the pass, so it needs memory of its own
-            return (SparseRows(self.table_shape, rows.astype(np.int64), owned(values)),)
-        return (Scattered(self.table_shape, (rows,), values),)
+            rows, grad = rows[learned], grad[learned]
+        if not self.sparse:
+            return (Scattered(self.table_shape, (rows,), grad),)
+        # This outlives the pass, so it needs memory of its own.
+        values = owned(grad.reshape(rows.size, self.table_shape[1]))
+        return (SparseRows(self.table_shape, rows.ravel().astype(np.int64), values),)
 
 
 class SetItem(Op):

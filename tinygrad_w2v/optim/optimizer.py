@@ -37,13 +37,15 @@ class Optimizer:
         if closure is not None:
             with enable_grad():
                 loss = closure()
-        run = quiet().run
+        quiet().run(self._update_all)
+        return loss
+
+    def _update_all(self) -> None:
         for group in self.param_groups:
             for param in group["params"]:
                 if param._grad is not None:
-                    run(self.update_parameter, param, param._grad._array, group)
+                    self.update_parameter(param, param._grad._array, group)
                     param._mark_written()
-        return loss
 
     def update_parameter(self, param: Tensor, grad: Any, group: Group) -> None:
         """Change one parameter's array, given its gradient as an array or as `SparseRows`."""

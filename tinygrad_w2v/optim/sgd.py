@@ -4,6 +4,7 @@ from typing import Any
 
 from .._lacking import torch_keywords
 from .._tensor import Tensor
+from ..engine.arrays import constant
 from ..engine.gradients import accumulate, add_into
 from .optimizer import Group, Optimizer, Params, check_not_negative, with_decay
 
@@ -34,7 +35,7 @@ class SGD(Optimizer):
         grad = with_decay(grad, param, group)
         if group["momentum"]:
             grad = self._with_momentum(grad, self.state[param], group)
-        add_into(param._array, grad * -float(group["lr"]))
+        add_into(param._array, grad * constant(-float(group["lr"]), grad.dtype))
 
     def _with_momentum(self, grad: Any, state: dict[str, Any], group: Group) -> Any:
         momentum, dampening = float(group["momentum"]), float(group["dampening"])
