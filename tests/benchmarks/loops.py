@@ -104,14 +104,21 @@ LOOPS = {f"skip-gram, stage {number}": partial(stage, number) for number in (2, 
     "polynomial fit, 2,000 points": polynomial,
     "index and assign 300 rows, one by one": lambda t: row_by_row(t, 300),
     "index and assign 3,000 rows, one by one": lambda t: row_by_row(t, 3000),
-    "large: MLP 1024-2048-2048-10, SGD, batch 512": lambda t: mlp(
+}
+LARGE = {
+    "MLP 1024-2048-2048-10, SGD, batch 512": lambda t: mlp(
         t, [1024, 2048, 2048, 10], 512, 1, "SGD"
     ),
-    "large: MLP 784-512-10, Adam, batch 128": lambda t: mlp(t, [784, 512, 10], 128),
-    "large: CBOW, 20,000 words x 100, batch 512": lambda t: cbow(t, 20_000, 100, 512),
-    "large: CBOW, 5,000 words x 16, batch 1,024": lambda t: cbow(t, 5000, 16, 1024),
+    "MLP 784-512-10, Adam, batch 128": lambda t: mlp(t, [784, 512, 10], 128),
+    "MLP 100-256-256-10, Adam, batch 1,000": lambda t: mlp(t, [100, 256, 256, 10], 1000),
+    "CBOW, 2,000 words x 50, batch 128": lambda t: cbow(t, 2000, 50, 128),
+    "CBOW, 20,000 words x 100, batch 512": lambda t: cbow(t, 20_000, 100, 512),
+    "CBOW, 5,000 words x 16, batch 1,024": lambda t: cbow(t, 5000, 16, 1024),
+    "negative sampling, 10,000 words x 100, batch 512": lambda t: negative_sampling(
+        t, 10_000, 100, 512
+    ),
     **{
-        f"large: negative sampling, 100,000 words x 100, batch 1,024, sparse {name}": partial(
+        f"negative sampling, 100,000 words x 100, batch 1,024, sparse {name}": partial(
             negative_sampling, words=100_000, dim=100, batch=1024, optimizer=name, sparse=True
         )
         for name in ("SGD", "Adagrad", "SparseAdam")

@@ -1,4 +1,4 @@
-"""Whole programs from start to exit, with their peak memory; and memory over a long run."""
+"""What needs a process of its own: whole programs, large steps, and memory over a long run."""
 
 import gc
 import re
@@ -6,12 +6,16 @@ import resource
 import subprocess
 import sys
 import time
+from functools import partial
+from pathlib import Path
 
-from loops import EXAMPLES, LOOPS
-from timing import duration
+from loops import EXAMPLES, LARGE, LOOPS
+from timing import duration, print_row, report
 
 import tinygrad_w2v
 
+HERE = Path(__file__).parent
+PROGRAMS = "4_optimizer.py", "cbow.py", "negative_sampling.py"
 # The peak of the program's own process. ru_maxrss would include that of its parent.
 REPORT_PEAK = "\nprint(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
 
@@ -23,12 +27,16 @@ def measure(*arguments):
     return time.perf_counter() - start, int(output.split()[-1]) / 1024
 
 
+def on_torch(source):
+    return re.sub(r"tinygrad_w2v(?!\.word2vec)", "torch", source)
+
+
 def whole_programs(folder, only):
-    for name in "4_optimizer.py", "cbow.py", "negative_sampling.py":
+    for name in PROGRAMS:
         source = (EXAMPLES / name).read_text() + REPORT_PEAK
         ours, theirs = folder / "ours.py", folder / "theirs.py"
         ours.write_text(source)
-        theirs.write_text(re.sub(r"tinygrad_w2v(?!\.word2vec)", "torch", source))
+        theirs.write_text(on_torch(source))
         for title, command in (
             (name, [ours]),
             (f"run {name}", ["-m", "tinygrad_w2v", "run", theirs]),
@@ -40,6 +48,32 @@ def whole_programs(folder, only):
                     f"| {title} | {duration(mine)}, {my_peak:.0f} MB | {duration(peer)}, "
                     f"{peak:.0f} MB | {peer / mine:.2f}x, {my_peak / peak:.2f} of the memory |"
                 )
+
+
+def compare_command(folder, only):
+    """`compare` beside the least that it could take: the program on torch, and then on ours."""
+    for name in PROGRAMS:
+        script = folder / name
+        script.write_text(on_torch((EXAMPLES / name).read_text()))
+        run = partial(subprocess.run, check=True, capture_output=True)
+        ours = partial(run, [sys.executable, "-m", "tinygrad_w2v", "compare", script])
+        both = [partial(run, [sys.executable, path]) for path in (script, EXAMPLES / name)]
+        report([(f"compare {name}", ours, lambda both=both: [side() for side in both])], only)
+
+
+def step_alone(library, name):
+    """The best time for a step in a process of its own, as the other's would warm the heap."""
+    program = (
+        f"import {library}, loops, timing; step = loops.LARGE[{name!r}]({library}); "
+        "print(min(timing.seconds_per_call(step, 3) for _ in range(12)))"
+    )
+    return float(subprocess.check_output([sys.executable, "-Wignore", "-c", program], cwd=HERE))
+
+
+def large_steps(folder, only):
+    for name in filter(only.search, LARGE):
+        turns = [[step_alone(side, name) for side in ("tinygrad_w2v", "torch")] for _ in range(3)]
+        print_row(name, *map(min, zip(*turns)))
 
 
 def memory_growth(only):

@@ -46,7 +46,8 @@ def memory(folder, only):
     processes.memory_growth(only)
 
 
-PARTS = dict(steps=steps, calls=calls, programs=processes.whole_programs)
+PARTS = dict(steps=steps, large=processes.large_steps, calls=calls)
+PARTS |= dict(programs=processes.whole_programs, compare=processes.compare_command)
 PARTS |= dict(texts=texts, vectors=vectors, memory=memory)
 
 if __name__ == "__main__":

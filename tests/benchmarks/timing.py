@@ -27,11 +27,12 @@ def duration(seconds):
     return f"{seconds * scale:.3g} {unit}"
 
 
+def print_row(name, mine, peer):
+    print(f"| {name} | {duration(mine)} | {duration(peer)} | {peer / mine:.2f}x |", flush=True)
+
+
 def report(jobs, only):
     """Print a Markdown row for each (name, ours, theirs) whose name matches `only`."""
     for name, ours, theirs in jobs:
         if only.search(name):
-            mine, peer = race(ours, theirs)
-            print(
-                f"| {name} | {duration(mine)} | {duration(peer)} | {peer / mine:.2f}x |", flush=True
-            )
+            print_row(name, *race(ours, theirs))
