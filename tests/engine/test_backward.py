@@ -92,7 +92,23 @@ test_as_in_torch = sessions(
         y.backward()
         x._version
     """,
+    changed_after_swapping_data="""
+        w = T([1.0, 2], requires_grad=True)
+        y, kept = (w * w).sum(), w.data
+        w.data = torch.zeros(2)
+        w.data = kept
+        _ = w.detach().add_(10)
+        y.backward()
+        hidden = w * 1
+        view, kept = hidden[:1], hidden.data
+        hidden.data = torch.ones(2)
+        hidden.data = kept
+        hidden.mul_(2), view.sum().backward(), w.grad
+    """,
     changed_but_not_saved="""
+        x, w = map(torch.from_numpy, np.arange(4.0).reshape(2, 2))
+        y = (w.requires_grad_() * x).sum()
+        w.detach().add_(1), y.backward(), w.grad
         w, x = torch.ones(2, requires_grad=True), T([2.0, 3])
         hidden = w * 2
         uses = [hidden * x, hidden.exp(), hidden @ x, w * hidden.data, (hidden + x).log()]
@@ -196,6 +212,14 @@ def test_backward_frees_what_was_saved_and_nothing_waits_for_the_garbage_collect
         assert saved() is None and leaf() is None
     finally:
         gc.enable()
+
+
+def test_the_graph_does_not_hold_on_to_what_it_did_not_save():
+    hidden = torch.ones(3, requires_grad=True) + 1
+    hidden += 1
+    array, loss = weakref.ref(hidden._array), (hidden * 0.5).sum()
+    del hidden
+    assert array() is None and loss.requires_grad
 
 
 def test_threads_have_their_own_mode_and_may_share_a_leaf():

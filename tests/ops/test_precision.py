@@ -3,6 +3,7 @@ import pytest
 import torch
 
 import tinygrad_w2v
+from tests.oracle import sessions
 from tinygrad_w2v.engine.arrays import constant
 from tinygrad_w2v.testing import assert_matches_torch
 
@@ -21,8 +22,8 @@ def test_sums_by_a_product_with_ones_do_not_drift(shape, dim):
 
 # Rows on both sides of where exp overflows or underflows, and of where the scores get shifted.
 SCORES = [
-    *([top, top - gap, top - 3] for top in (-200, -90, -7, 0, 41, 88, 200) for gap in (1, 30, 75)),
-    *([[0, -100, 1], [40, -60, 0], [5, -1e9, 2], [5, -np.inf, 2]]),
+    *([top, top - gap, top - 3] for top in (-200, -90, -6, 0, 27, 88, 200) for gap in (1, 30, 75)),
+    *([[0, -100, 1], [-6, -92, -7], [25, -60, 0], [5, -1e9, 2], [5, -np.inf, 2]]),
 ]
 
 
@@ -31,7 +32,7 @@ SCORES = [
 def test_softmax_and_cross_entropy_at_any_scale(rows, dtype):
     scores = np.array(rows, dtype)
     ours, theirs = (library.tensor(scores).softmax(1).numpy() for library in (tinygrad_w2v, torch))
-    np.testing.assert_allclose(ours, theirs, rtol=1e-5, atol=1e-37)
+    np.testing.assert_allclose(ours, theirs, rtol=1e-5, atol=1e-44)
     for target in range(3):
         assert_matches_torch(
             lambda torch, x, y: torch.nn.functional.cross_entropy(x, y, reduction="none"),
@@ -55,3 +56,11 @@ def test_a_learning_rate_of_zero_does_not_give_relu_negative_zeros():
     w.backward()
     tinygrad_w2v.optim.SGD([w], lr=0).step()
     assert not np.signbit((-w).relu().item()) and not np.signbit((-w).clamp(min=0.0).item())
+
+
+test_zeros_have_torchs_sign = sessions(
+    zeros="""
+        T([-0.0]).sum(), T([-0.0]).mean(), T([-0.0, -0.0]).sum(), T([-0.0]).relu()
+        F.nll_loss(torch.zeros(1, 2), T([0])), T([1.0]).clamp(max=-0.0), T([1.0]).clamp(max=0.0)
+    """
+)

@@ -17,7 +17,7 @@ from ..engine.grad_mode import mode
 from ..engine.gradients import accumulate, shared
 from ..engine.graph import Grads, Node, Op
 from ..engine.sparse import SparseRows
-from ..engine.versions import Version, clock, same_memory
+from ..engine.versions import Version, clock
 from ..engine.watch import watchers
 from ..ops.views import view_node
 
@@ -48,29 +48,35 @@ class TensorCore:
     def _apply(self, op: Op, *others: TensorCore) -> Self:
         """Run an operation on tensors. If any needs a gradient, the operation joins the graph."""
         inputs: tuple[TensorCore, ...] = (self,) + others
-        arrays, sources, versions = [], [], []
+        arrays, sources = [], []
         for tensor in inputs:
             arrays.append(tensor._array)
             sources.append(tensor._node if tensor._base is None else tensor._current_node())
-            versions.append(tensor._counter)
         if not mode.recording:
             sources = [None] * len(inputs)
         op.sources = sources
 
         try:
-            array = quiet().run(op.forward, *arrays)
+            array = output = quiet().run(op.forward, *arrays)
         except (ValueError, TypeError) as error:  # numpy's refusals; torch's are RuntimeErrors
             raise RuntimeError(op.explain(error, *arrays)) from None
-        if type(array) is not SparseRows:
-            array = asarray(array, None, op.layout)
+        if type(output) is not SparseRows:
+            array = asarray(output, None, op.layout)
         result = self._wrap(array)
 
         if any(sources) and array.dtype.kind == "f":
             result._node = op
             op.stand_for(array)
-            if op.saved:  # a later write to an input or to the result may spoil it
-                versions.append(result._counter)
-                op.versions, op.time = versions, clock.time
+            if op.saved:  # note whose arrays those are, to notice a later write to them
+                op.versions = versions = []
+                op.time = clock.time
+                for saved in op.saved:
+                    if saved is output:
+                        versions.append(result._counter)
+                    elif saved is not None:
+                        for tensor in inputs:
+                            if saved is tensor._array:
+                                versions.append(tensor._counter)
         if watchers:
             for watcher in watchers:
                 watcher.computed(op, inputs, result)
@@ -136,7 +142,7 @@ class TensorCore:
     def _add_to_grad(self, grad: Any) -> None:
         if self._grad is not None:
             self._grad._array = accumulate(self._grad._array, grad)
-            self._grad._counter.note_write(self._grad._array)
+            self._grad._counter.note_write()
             return
         if type(grad) is not SparseRows and not (
             grad.flags.writeable and grad.strides == self._array.strides
@@ -206,9 +212,6 @@ class TensorCore:
             raise TypeError(f"Variable data has to be a tensor, but got {type(tensor).__name__}")
         if self._node is not None and tensor._array.dtype.kind != "f":
             raise RuntimeError("data set to a tensor that requires gradients must be floating")
-        if not same_memory(tensor._array, self._array):  # the old version stays with the old memory
-            count, self._counter = self._counter.count, Version()
-            self._counter.count = count
         if tensor._array is not self._array:
             self._array, self._base = tensor._array, None
             self._accumulator.shape, self._accumulator.dtype = self._array.shape, self._array.dtype
@@ -231,7 +234,7 @@ class TensorCore:
         return self._node
 
     def _mark_written(self) -> None:
-        self._counter.note_write(self._array)
+        self._counter.note_write()
         if watchers:
             for watcher in watchers:
                 watcher.wrote(self)

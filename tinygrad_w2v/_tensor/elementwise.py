@@ -41,7 +41,7 @@ class Elementwise(Conversions):
         """Apply `op` to this tensor and a tensor or number, once both have the same dtype."""
         dtype = self._array.dtype
         if isinstance(other, TensorCore):
-            if other._array.dtype != dtype or floating and dtype.kind != "f":
+            if other._array.dtype != dtype or (floating and dtype.kind != "f"):
                 self, other = self._promoted(other, other._array, floating)
         elif (type(other) is float or type(other) is int) and dtype.kind == "f":
             kind: Any = type(self)

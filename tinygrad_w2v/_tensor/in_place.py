@@ -59,8 +59,8 @@ class InPlace(Indexing, Hooks):
         node, base = result._node, self._base
         if node is None:
             return self
-        if len(node.saved) == 1 and node.saved[0] is result._array:  # which now lives here
-            node.saved, node.versions, node.time = (self._array,), [self._counter], clock.time
+        if result._counter in node.versions:  # it saved its result, which is now this tensor
+            node.versions, node.time = [self._counter], clock.time
         if base is None:
             self._move_to(node)
         elif self._array.size:  # a write to a view is a write to part of its base
@@ -108,7 +108,7 @@ class InPlace(Indexing, Hooks):
         else:
             value, direct = other, type(other) in (int, float)
         direct = direct and type(array) is Array and array.dtype.kind == "f"
-        if not direct or mode.recording and self._check_write(other):
+        if not direct or (mode.recording and self._check_write(other)):
             return self._update(function, other)
         if not array.flags.forc:
             self._check_no_repeats()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, Self
 
-from ..ops.products import BatchMatMul, MatMul
+from ..ops.products import GeneralMatMul, MatMul
 from .conversions import Conversions
 from .core import TensorCore
 from .shapes import Shapes
@@ -57,5 +57,5 @@ class Products(Shapes):
             raise mixed_dtypes(self, other)
         if a.dtype.kind == "b" and a.size:
             self._refuse_bools("matrix products")
-        op = MatMul() if a.ndim == 2 == b.ndim else BatchMatMul(label)
+        op = MatMul() if a.ndim == 2 == b.ndim else GeneralMatMul(label)
         return self._apply(op, other)

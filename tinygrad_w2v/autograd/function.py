@@ -52,9 +52,6 @@ class Custom(Op):
         self.versions = [tensor._counter for tensor in self.saved if tensor is not None]
         self.time = clock.time
 
-    def has_saved(self, written: Array) -> bool:
-        return True
-
     def backward(self, grad: Array) -> Grads:
         arrived, self.arrived = self.arrived if len(self.output_types) > 1 else {0: grad}, {}
         grads = [kind and zeros(kind[0], dtype=kind[1]) for kind in self.output_types]

@@ -9,8 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from .arrays import Array, Axes, Shape, sum_over
+from .arrays import Array, Axes, Shape
 from .sparse import Scattered, SparseRows
+from .sums import sum_over
 
 
 def shared(grad: Any) -> Any:

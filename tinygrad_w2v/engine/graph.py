@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from .arrays import Array, Shape
-from .versions import Version, same_memory
+from .versions import Version
 
 Grads = Sequence[Any]  # one gradient for each input, or None for an input that needs none
 
@@ -21,7 +21,7 @@ class Node:
 
     sources: Sequence[Node | None] = ()  # each input's node; None if it needs no gradient
     saved: Any = ()  # the arrays that `backward` needs; None once they are freed
-    versions: Sequence[Version] = ()  # of the tensors that those may belong to
+    versions: Sequence[Version] = ()  # of the tensors that those belong to
     time = 0  # on the clock of writes, when they were saved
     hooks: tuple[Callable[[Any], Any], ...] = ()  # each may replace the arriving gradient
     label = ""  # torch's name for the node, where that is not the class name + "Backward0"
@@ -39,12 +39,9 @@ class Node:
     def spoiled(self) -> Version | None:
         """The version of a saved tensor that has been written to since, if there is one."""
         for version in self.versions:
-            if version.time > self.time and self.has_saved(version.array):
+            if version.time > self.time:
                 return version
         return None
-
-    def has_saved(self, written: Array) -> bool:
-        return any(same_memory(array, written) for array in self.saved)
 
     def freed_error(self) -> RuntimeError:
         return RuntimeError(
@@ -57,8 +54,8 @@ class Node:
     def changed_error(self, version: Version) -> RuntimeError:
         return RuntimeError(
             "one of the variables needed for gradient computation has been modified by an inplace "
-            f"operation: {self.name()} saved it, and a later write took it to version "
-            f"{version.count}. Write `x = x + y` for `x += y`, change a clone(), or call "
+            f"operation: {self.name()} saved it, and it was written to afterwards (its _version "
+            f"is now {version.count}). Write `x = x + y` for `x += y`, change a clone(), or call "
             "backward() before the change or the optimizer's step. "
             "torch.autograd.set_detect_anomaly(True) names the line that changed it."
         )
@@ -79,6 +76,7 @@ class Op(Node):
     """An operation beside its derivative. Its docstring opens with both as a formula.
 
     `forward` takes an array for each input, and puts in `self.saved` what `backward` will need.
+    Inputs and the result go there as they are, so that a later write to them is noticed.
     """
 
     forward: Callable[..., Array]

@@ -33,8 +33,6 @@ class ModuleTree:
     def __setattr__(self, name: str, value: Any) -> None:
         """`self.w = Parameter(...)` comes here. That is all the magic behind `parameters()`."""
         state = self.__dict__
-        if value is not None and state.get(name) is value:  # as at the end of `self.w -= step`
-            return
         if "_modules" not in state:
             if isinstance(value, (Parameter, ModuleTree)):
                 raise AttributeError(f"cannot assign '{name}' before super().__init__() is called")

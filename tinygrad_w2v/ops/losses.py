@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from ..engine.arrays import Array, masked, outside, row_starts, sum_over, total, within
+from ..engine.arrays import Array, masked, outside, within
 from ..engine.graph import Grads, Op
+from ..engine.sums import row_starts, sum_over, total
 from .softmax import exponentials, shifted
 from .unary import log_sigmoid, sigmoid
 

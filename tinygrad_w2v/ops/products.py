@@ -31,8 +31,11 @@ class MatMul(Op):
         )
 
 
-class BatchMatMul(MatMul):
-    """C = A @ B for stacks of matrices or for vectors, so dA = dC @ Bᵀ and dB = Aᵀ @ dC."""
+class GeneralMatMul(MatMul):
+    """C = A @ B, so dA = dC @ Bᵀ and dB = Aᵀ @ dC.
+
+    Here either may be a vector, or a stack of matrices.
+    """
 
     def __init__(self, label: str) -> None:
         self.label = label

@@ -4,8 +4,9 @@ import functools
 
 import numpy as np
 
-from ..engine.arrays import Array, Axes, Shape, masked, max_over, sum_over
+from ..engine.arrays import Array, Axes, Shape, masked
 from ..engine.graph import Grads, Op
+from ..engine.sums import max_over, sum_over
 from .unary import sign
 
 

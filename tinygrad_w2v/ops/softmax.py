@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from ..engine.arrays import Array, Axes, max_over, sum_over, within
+from ..engine.arrays import Array, Axes, within
 from ..engine.graph import Grads, Op
+from ..engine.sums import max_over, sum_over
 
 
 def shifted(x: Array, axes: Axes) -> Array:
@@ -12,10 +13,14 @@ def shifted(x: Array, axes: Axes) -> Array:
 
 
 def exponentials(x: Array, axes: Axes) -> tuple[Array, Array, Array]:
-    """Scores, their exps, and the sums of those. The scores are shifted only if they must be."""
+    """Scores, their exps, and the sums of those. The scores are shifted only if they must be.
+
+    With sums from 1 up, an exp underflows only where its probability would. With sums below 1e12,
+    a gradient can be divided by them.
+    """
     exps = np.exp(x, order="C")
     totals = sum_over(exps, axes)
-    if not within(totals, 1e-3, 1e18):
+    if not within(totals, 1, 1e12):
         x = shifted(x, axes)
         exps = np.exp(x)
         totals = sum_over(exps, axes)
@@ -31,7 +36,6 @@ class Softmax(Op):
     def forward(self, x: Array) -> Array:
         _, p, totals = exponentials(x, self.axes)
         p /= totals
-        p = np.asarray(p)
         self.saved = (p,)
         return p
 

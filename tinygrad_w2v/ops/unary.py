@@ -16,7 +16,7 @@ def sigmoid(x: Array) -> Array:
 def log_sigmoid(x: Array) -> Array:
     rest = np.asarray(-np.abs(x))
     np.exp(rest, rest)  # this exp cannot overflow
-    return np.subtract(clipped(x, None, 0), np.log1p(rest, rest), rest)
+    return np.subtract(clipped(x, None, constant(0, x.dtype)), np.log1p(rest, rest), rest)
 
 
 class Neg(Elementwise):
@@ -61,7 +61,7 @@ class FromResult(FromInput):
     """A `function` whose `derivative(dY, Y)` is written in terms of its result."""
 
     def forward(self, x: Array) -> Array:
-        y = np.asarray(self.function(x))
+        y = self.function(x)
         self.saved = (y,)
         return y
 
@@ -183,7 +183,7 @@ class Relu(FromResult):
     """Y = max(X, 0), so dX = dY where X > 0, and 0 elsewhere."""
 
     def function(self, x: Array) -> Array:
-        return clipped(x, 0, None)
+        return clipped(x, constant(0, x.dtype), None)
 
     def derivative(self, grad: Array, y: Array) -> Array:
         return masked(grad, y != constant(0, y.dtype))

@@ -12,7 +12,7 @@ from ...engine.graph import Op
 from ...ops.arithmetic import Add, Div, Elementwise, Mul, Sub
 from ...ops.indexing import Index
 from ...ops.losses import ClassCrossEntropy, CrossEntropy, NllLoss
-from ...ops.products import BatchMatMul, Linear, MatMul
+from ...ops.products import GeneralMatMul, Linear, MatMul
 from ...ops.reductions import Norm, Sum
 from ...ops.shapes import Cat, Permute, Reshape, Stack
 from ...ops.softmax import LogSoftmax, Softmax
@@ -108,5 +108,5 @@ def _are_not_log_probabilities(x: Array, maker: type | None) -> bool:
     """Weighted or smoothed log-probabilities, as in a focal loss, are let through."""
     if not (abs(np.log(np.exp(x).sum(1))) > 0.05).any():
         return False
-    makers = Softmax, LogSoftmax, LogSigmoid, Linear, MatMul, BatchMatMul
+    makers = Softmax, LogSoftmax, LogSigmoid, Linear, MatMul, GeneralMatMul
     return maker in makers or bool((x > 0.01).any())
