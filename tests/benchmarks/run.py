@@ -46,9 +46,10 @@ def memory(folder, only):
     processes.memory_growth(only)
 
 
-PARTS = dict(steps=steps, large=processes.large_steps, calls=calls)
+# Memory goes first: the heap that other parts leave behind would hide growth.
+PARTS = dict(memory=memory, steps=steps, large=processes.large_steps, calls=calls)
 PARTS |= dict(programs=processes.whole_programs, compare=processes.compare_command)
-PARTS |= dict(texts=texts, vectors=vectors, memory=memory)
+PARTS |= dict(texts=texts, vectors=vectors)
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
