@@ -27,7 +27,7 @@ def torch_keywords(function: Callable[Arguments, Result]) -> Callable[Arguments,
 
     @functools.wraps(function)
     def call(*args: Any, **keywords: Any) -> Result:
-        if keywords and not _SPECIAL_KEYWORDS.isdisjoint(keywords):
+        if keywords:
             translate_keywords(keywords)
         try:
             return function(*args, **keywords)

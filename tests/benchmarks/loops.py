@@ -8,10 +8,15 @@ from pathlib import Path
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
 
+def importing(library, source):
+    """An example's source, changed to run on `library`."""
+    return re.sub(r"tinygrad_w2v(?!\.word2vec)", library, source)
+
+
 def stage(number, torch):
     """The body of the example's own loop, with `item()` kept and the printing left out."""
     (path,) = EXAMPLES.glob(f"{number}_*.py")
-    source = re.sub(r"tinygrad_w2v(?!\.word2vec)", torch.__name__, path.read_text())
+    source = importing(torch.__name__, path.read_text())
     source = re.sub(r"print\(.*?(err\.data\.item\(\)).*", r"\1", source)
     setup, rest = source.split("for _ in range(20):")
     names = {}

@@ -1,7 +1,6 @@
 """What needs a process of its own: whole programs, large steps, and memory over a long run."""
 
 import gc
-import re
 import resource
 import subprocess
 import sys
@@ -9,7 +8,7 @@ import time
 from functools import partial
 from pathlib import Path
 
-from loops import EXAMPLES, LARGE, LOOPS
+from loops import EXAMPLES, LARGE, LOOPS, importing
 from timing import duration, print_row, report
 
 import tinygrad_w2v
@@ -27,16 +26,12 @@ def measure(*arguments):
     return time.perf_counter() - start, int(output.split()[-1]) / 1024
 
 
-def on_torch(source):
-    return re.sub(r"tinygrad_w2v(?!\.word2vec)", "torch", source)
-
-
 def whole_programs(folder, only):
     for name in PROGRAMS:
         source = (EXAMPLES / name).read_text() + REPORT_PEAK
         ours, theirs = folder / "ours.py", folder / "theirs.py"
         ours.write_text(source)
-        theirs.write_text(on_torch(source))
+        theirs.write_text(importing("torch", source))
         for title, command in (
             (name, [ours]),
             (f"run {name}", ["-m", "tinygrad_w2v", "run", theirs]),
@@ -54,7 +49,7 @@ def compare_command(folder, only):
     """`compare` beside the least that it could take: the program on torch, and then on ours."""
     for name in PROGRAMS:
         script = folder / name
-        script.write_text(on_torch((EXAMPLES / name).read_text()))
+        script.write_text(importing("torch", (EXAMPLES / name).read_text()))
         run = partial(subprocess.run, check=True, capture_output=True)
         ours = partial(run, [sys.executable, "-m", "tinygrad_w2v", "compare", script])
         both = [partial(run, [sys.executable, path]) for path in (script, EXAMPLES / name)]

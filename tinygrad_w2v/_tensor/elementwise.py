@@ -42,18 +42,17 @@ class Elementwise(Conversions):
         dtype = self._array.dtype
         if isinstance(other, TensorCore):
             if other._array.dtype != dtype or (floating and dtype.kind != "f"):
-                self, other = self._promoted(other, other._array, floating)
+                self, other = self._promoted(other, floating)
         elif (type(other) is float or type(other) is int) and dtype.kind == "f":
-            kind: Any = type(self)
-            other = _constant(kind, other, dtype, other or repr(other))
+            other = self._operand(other, dtype)
         elif isinstance(other, NUMBERS):
-            self, other = self._promoted(other, other, floating)
+            self, other = self._promoted(other, floating)
         else:
             return NotImplemented
         return other._apply(op, self) if swap else self._apply(op, other)
 
-    def _promoted(self, other: Any, value: Any, floating: bool) -> tuple[Self, Any]:
-        dtype = _dtypes.result_type(self._array, value)
+    def _promoted(self, other: Any, floating: bool) -> tuple[Self, Any]:
+        dtype = _dtypes.result_type(self._array, getattr(other, "_array", other))
         if floating and dtype.kind != "f":
             dtype = _dtypes.to_numpy(None)
         return self._cast(dtype), self._operand(other, dtype)

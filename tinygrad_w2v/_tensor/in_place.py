@@ -47,7 +47,7 @@ class InPlace(Indexing, Hooks):
 
     def _check_no_repeats(self) -> None:
         array = self._array
-        if 0 in array.strides and array.size and is_expanded(array):
+        if not array.flags.forc and is_expanded(array):  # an empty array counts as contiguous
             raise RuntimeError(
                 "unsupported operation: more than one element of the written-to tensor "
                 "refers to a single memory location. Write to a clone() of it."
@@ -108,10 +108,9 @@ class InPlace(Indexing, Hooks):
         else:
             value, direct = other, type(other) in (int, float)
         direct = direct and type(array) is Array and array.dtype.kind == "f"
-        if not direct or (mode.recording and self._check_write(other)):
+        if not direct or self._check_write(other):
             return self._update(function, other)
-        if not array.flags.forc:
-            self._check_no_repeats()
+        self._check_no_repeats()
         if type(value) is not SparseRows:
             quiet().run(ufunc, array, value, array)
         elif ufunc in (np.add, np.subtract):
@@ -132,9 +131,7 @@ class InPlace(Indexing, Hooks):
         return self._combine(np.subtract, operator.sub, other)
 
     def __imul__(self, other: Operand) -> Self:
-        if isinstance(other, Array):
-            return NotImplemented
-        return self._combine(np.multiply, operator.mul, other)
+        return NotImplemented if isinstance(other, Array) else self.mul_(other)
 
     def __itruediv__(self, other: Operand) -> Self:
         return NotImplemented if isinstance(other, Array) else self.div_(other)

@@ -35,6 +35,11 @@ class Loss(Op):
         raise NotImplementedError
 
 
+def _across_classes(grad: Array) -> Array:
+    """The gradient of each case's loss, or of their total, shaped to broadcast along axis 1."""
+    return grad[:, None] if grad.ndim else grad
+
+
 class CrossEntropy(Loss):
     """L = −Σ Y ⊙ log P with P = softmax X, so dX = dL ⊙ (P ⊙ Σ Y − Y) and dY = −dL ⊙ log P.
 
@@ -56,7 +61,7 @@ class CrossEntropy(Loss):
 
     def derivative(self, grad: Array) -> Grads:
         y, exps, scale, log_p = self.saved
-        grad = grad[:, None] if grad.ndim else grad
+        grad = _across_classes(grad)
         grad_x = exps * scale
         grad_x -= y
         if grad.ndim or grad != 1:  # it is 1 when this is the loss itself
@@ -91,8 +96,7 @@ class NllLoss(Loss):
             )
         self.places = target + row_starts(x.shape)
         count = len(x) if self.weights is None else self.weights.sum()
-        losses = self.weigh(self.losses(x))
-        return losses[:, 0] if self.reduction == "none" else self.average(total(losses), count)
+        return self.reduce(self.weigh(self.losses(x))[:, 0], count)
 
     def weigh(self, values: Array) -> Array:
         return values if self.counted is None else masked(values * self.weights, self.counted)
@@ -102,7 +106,7 @@ class NllLoss(Loss):
 
     def derivative(self, grad: Array) -> Grads:
         grad_x = np.zeros(self.input_shape, self.dtype)
-        grad_x.put(self.places, self.weigh(-grad[:, None] if grad.ndim else -grad))
+        grad_x.put(self.places, self.weigh(-_across_classes(grad)))
         return (grad_x,)
 
 
@@ -120,7 +124,7 @@ class ClassCrossEntropy(NllLoss):
 
     def derivative(self, grad: Array) -> Grads:
         _, _, exps, totals, odds = self.saved
-        grad = self.weigh(grad[:, None] if grad.ndim else grad)
+        grad = self.weigh(_across_classes(grad))
         grad_x = exps * (grad / totals)
         grad_x.put(self.places, grad / odds - grad)
         return (grad_x,)

@@ -84,7 +84,7 @@ class Linear(Op):
         x, weight = self.saved
         grad_x = grad_weight = None
         if weight is not None:
-            grad_x = grad.dot(weight) if grad.ndim <= 2 else _product(grad, weight)
+            grad_x = _product(grad, weight)
         if x is not None:
             x, rows = (x, grad) if x.ndim == 2 else (_rows(x), _rows(grad))
             grad_weight = x.T.dot(rows).T if self.by_columns else rows.T.dot(x)

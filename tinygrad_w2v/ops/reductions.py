@@ -63,7 +63,7 @@ class Mean(Sum):
         return totals / self.count
 
     def spread(self, grad: Array) -> Array:
-        return Sum.spread(self, grad / self.count)
+        return super().spread(grad / self.count)
 
 
 class Prod(Reduction):
