@@ -25,14 +25,19 @@ from ._creation import (
     zeros,
     zeros_like,
 )
-from ._device import (
+from ._functions import *
+from ._joining import cat, concat, concatenate, einsum, is_tensor, split, stack, where
+from ._tensor import Size, Tensor
+from ._tensor.printing import set_printoptions
+from .autograd.anomaly import is_anomaly_enabled
+from .compat.devices import (
     device,
     get_default_device,
     set_default_device,
     set_num_threads,
     use_deterministic_algorithms,
 )
-from ._dtypes import (
+from .compat.dtypes import (
     bool,
     dtype,
     float32,
@@ -45,13 +50,8 @@ from ._dtypes import (
     set_default_dtype,
     uint8,
 )
-from ._functions import *
-from ._joining import cat, concat, concatenate, einsum, is_tensor, split, stack, where
-from ._lacking import missing_name as _missing_name
-from ._tensor import Size, Tensor
-from ._tensor.printing import set_printoptions
-from ._version import __version__
-from .autograd.anomaly import is_anomaly_enabled
+from .compat.lacking import missing_name as _missing_name
+from .compat.version import __version__
 from .engine.grad_mode import (
     enable_grad,
     inference_mode,

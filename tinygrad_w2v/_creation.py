@@ -7,20 +7,20 @@ from typing import Any, TypedDict, Unpack
 
 import numpy as np
 
-from . import _dtypes
-from ._device import check_device
-from ._lacking import not_tensors, translate_keywords
 from ._tensor import Tensor
 from ._tensor.data import to_array
 from ._tensor.dims import copy_layout, to_shape
 from ._tensor.tensor import shape_or_data
+from .compat import dtypes
+from .compat.devices import check_device
+from .compat.lacking import not_tensors, translate_keywords
 from .engine.arrays import Array, Shape
 
 
 class Options(TypedDict, total=False):
     """The keywords that every function here takes."""
 
-    dtype: _dtypes.dtype | None
+    dtype: dtypes.dtype | None
     device: Any
     requires_grad: bool
 
@@ -37,37 +37,37 @@ def finish(array: Array, options: Any) -> Tensor:
     return tensor
 
 
-def blank(shape: Shape, options: Options, default: _dtypes.NumpyDtype | None = None) -> Array:
+def blank(shape: Shape, options: Options, default: dtypes.NumpyDtype | None = None) -> Array:
     """Zeros, of the dtype that the options ask for, or else of `default`."""
     if shape and min(shape) < 0:
         raise RuntimeError(f"Trying to create tensor with negative dimension: {list(shape)}")
-    return np.zeros(shape, _dtypes.to_numpy(options.get("dtype"), default))
+    return np.zeros(shape, dtypes.to_numpy(options.get("dtype"), default))
 
 
 def blank_like(input: Tensor, options: Options) -> Array:
     if not isinstance(input, Tensor):
         raise not_tensors("*_like", input)
-    dtype = _dtypes.to_numpy(options.get("dtype"), input._array.dtype)
+    dtype = dtypes.to_numpy(options.get("dtype"), input._array.dtype)
     return np.zeros_like(input._array, dtype, copy_layout(input._array))
 
 
 def tensor(data: Any, **options: Unpack[Options]) -> Tensor:
     """A tensor with a copy of `data`: a number, nested sequences, an array or a tensor."""
     dtype = options.get("dtype")
-    return finish(to_array(data, None if dtype is None else _dtypes.to_numpy(dtype)), options)
+    return finish(to_array(data, None if dtype is None else dtypes.to_numpy(dtype)), options)
 
 
 def from_numpy(ndarray: Array) -> Tensor:
     """A tensor that shares the array's memory."""
     if not isinstance(ndarray, np.ndarray):
         raise TypeError(f"expected np.ndarray (got {type(ndarray).__name__})")
-    _dtypes.check_supported(ndarray.dtype)
+    dtypes.check_supported(ndarray.dtype)
     if min(ndarray.strides, default=0) < 0:
         raise ValueError("tensors cannot have negative strides: pass array.copy()")
     return Tensor._wrap(ndarray.view(np.ndarray))
 
 
-def as_tensor(data: Any, dtype: _dtypes.dtype | None = None, device: Any = None) -> Tensor:
+def as_tensor(data: Any, dtype: dtypes.dtype | None = None, device: Any = None) -> Tensor:
     """Like `tensor`, but without a copy where none is needed."""
     if isinstance(data, np.ndarray):
         data = from_numpy(data)
@@ -86,7 +86,7 @@ def ones(*sizes: Any, size: Sequence[int] | None = None, **options: Unpack[Optio
 
 def full(size: Sequence[int], fill_value: Any, **options: Unpack[Options]) -> Tensor:
     fill_value = _number(fill_value)
-    array = blank(tuple(map(operator.index, size)), options, _dtypes.of_number(fill_value))
+    array = blank(tuple(map(operator.index, size)), options, dtypes.of_number(fill_value))
     return _filled(array, fill_value, options)
 
 
@@ -125,7 +125,7 @@ def arange(start: Any = 0, end: Any = None, step: Any = 1, **options: Unpack[Opt
     start, end, step = map(_number, (0, start, step) if end is None else (start, end, step))
     if step == 0 or not math.isfinite(end - start) or (end - start) * step < 0:
         raise RuntimeError(f"cannot count from {start} to {end} in steps of {step}")
-    dtype = _dtypes.to_numpy(options.get("dtype"), _dtypes.of_number(start + end + step))
+    dtype = dtypes.to_numpy(options.get("dtype"), dtypes.of_number(start + end + step))
     if dtype == np.int64:
         start, end, step = int(start), int(end), int(step)
         if step == 0:
@@ -153,7 +153,7 @@ def linspace(start: Any, end: Any, steps: int, **options: Unpack[Options]) -> Te
 class _TensorType(type):
     """Lets `LongTensor` make tensors and test for them, though every tensor is a `Tensor`."""
 
-    dtype: _dtypes.dtype
+    dtype: dtypes.dtype
 
     def __call__(cls, *args: Any, device: Any = None) -> Tensor:
         check_device(device)
@@ -167,13 +167,13 @@ class _TensorType(type):
         return isinstance(instance, Tensor) and instance.dtype is cls.dtype
 
 
-def _tensor_type(dtype: _dtypes.dtype) -> Any:
+def _tensor_type(dtype: dtypes.dtype) -> Any:
     return _TensorType(f"{dtype.c_name}Tensor", (), {"dtype": dtype, "__module__": "torch"})
 
 
-FloatTensor = _tensor_type(_dtypes.float32)
-DoubleTensor = _tensor_type(_dtypes.float64)
-IntTensor = _tensor_type(_dtypes.int32)
-LongTensor = _tensor_type(_dtypes.int64)
-ByteTensor = _tensor_type(_dtypes.uint8)
-BoolTensor = _tensor_type(_dtypes.bool)
+FloatTensor = _tensor_type(dtypes.float32)
+DoubleTensor = _tensor_type(dtypes.float64)
+IntTensor = _tensor_type(dtypes.int32)
+LongTensor = _tensor_type(dtypes.int64)
+ByteTensor = _tensor_type(dtypes.uint8)
+BoolTensor = _tensor_type(dtypes.bool)

@@ -4,12 +4,12 @@ import functools
 from collections.abc import Sequence
 from typing import Any
 
-from . import _dtypes
-from ._lacking import lacks, torch_keywords
 from ._tensor import Tensor
 from ._tensor.dims import to_axis
 from ._tensor.elementwise import condition_picks
 from ._tensor.products import mixed_dtypes
+from .compat import dtypes
+from .compat.lacking import lacks, torch_keywords
 from .ops.einsum import Einsum
 from .ops.shapes import Cat, Stack
 
@@ -24,12 +24,12 @@ def _same_dtype(tensors: Sequence[Tensor], name: str) -> Sequence[Tensor]:
     if not tensors:
         raise (ValueError if name == "cat" else RuntimeError)(f"{name}() expects a non-empty list")
     try:
-        dtypes = {tensor._array.dtype for tensor in tensors}
+        found = {tensor._array.dtype for tensor in tensors}
     except AttributeError as error:
         raise TypeError(f"{name}() expected Tensors, but got {type(error.obj).__name__}") from None
-    if len(dtypes) == 1:
+    if len(found) == 1:
         return tensors
-    dtype = functools.reduce(_dtypes.promote, dtypes)
+    dtype = functools.reduce(dtypes.promote, found)
     return [tensor._cast(dtype) for tensor in tensors]
 
 

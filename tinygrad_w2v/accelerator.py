@@ -1,6 +1,6 @@
 """torch's newer way to ask for a GPU. The answer is the same as `cuda`'s."""
 
-from ._lacking import missing_name
+from .compat.lacking import missing_name
 from .cuda import device_count, is_available
 
 __all__ = ["current_accelerator", "device_count", "is_available"]

@@ -1,6 +1,6 @@
 """There is no GPU back end. These are the calls that programs make before they know that."""
 
-from ._lacking import missing_name
+from .compat.lacking import missing_name
 
 __getattr__ = missing_name(__name__)
 

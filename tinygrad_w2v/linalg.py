@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from ._lacking import lacks, missing_name, torch_keywords
 from ._tensor import Tensor
 from ._tensor.dims import Dims, to_axes
+from .compat.lacking import lacks, missing_name, torch_keywords
 
 __getattr__ = missing_name(__name__)
 

@@ -5,13 +5,13 @@ from typing import Any, Self, Unpack
 
 import numpy as np
 
-from . import _dtypes
 from ._creation import Options, blank, blank_like, finish
-from ._device import CPU, check_device
-from ._lacking import missing_name
-from ._stream import DEFAULT_STREAM, Stream, stream, unpredictable_seed
 from ._tensor import Tensor
 from ._tensor.dims import to_shape
+from .compat import dtypes
+from .compat.devices import CPU, check_device
+from .compat.lacking import missing_name
+from .compat.stream import DEFAULT_STREAM, Stream, stream, unpredictable_seed
 from .engine.arrays import Array
 
 __getattr__ = missing_name(__name__)
@@ -107,7 +107,7 @@ def randint(
         high, size = None, high
     if not isinstance(size, (tuple, list)):
         raise TypeError("randint(): argument 'size' must be a tuple of ints")
-    array = blank(to_shape([size]), options, _dtypes.int64.numpy)
+    array = blank(to_shape([size]), options, dtypes.int64.numpy)
     return _drawn(Tensor.random_, array, generator, options, low, high)
 
 
@@ -124,8 +124,8 @@ def randint_like(
 
 def randperm(n: int, *, generator: Generator | None = None, **options: Unpack[Options]) -> Tensor:
     """0 to n - 1, shuffled."""
-    array = blank(to_shape([n]), options, _dtypes.int64.numpy)
-    _dtypes.check_fits(len(array) - 1, array.dtype)
+    array = blank(to_shape([n]), options, dtypes.int64.numpy)
+    dtypes.check_fits(len(array) - 1, array.dtype)
     array[...] = stream(generator).permutation(len(array))
     return finish(array, options)
 

@@ -15,10 +15,10 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from . import _device, _dtypes
-from ._files import FilePath, atomic_write
-from ._lacking import torch_keywords
 from ._tensor import Size, Tensor
+from .compat import devices, dtypes
+from .compat.files import FilePath, atomic_write
+from .compat.lacking import torch_keywords
 from .engine.arrays import Array
 from .engine.sparse import SparseRows
 from .nn import Module, Parameter
@@ -58,7 +58,7 @@ def _encode(value: Any, arrays: dict[int, tuple[str, Array]]) -> Any:
         return [kind.__name__, [[_encode(part, arrays) for part in item] for item in value.items()]]
     if kind is bytes:
         return ["bytes", store(np.frombuffer(value, np.uint8))]
-    if kind in (_dtypes.dtype, _device.device):
+    if kind in (dtypes.dtype, devices.device):
         return [kind.__name__, str(value).removeprefix("torch.")]
     advice = "convert it to tensors, numbers, strings, dicts, lists and tuples"
     if hasattr(value, "state_dict"):
@@ -74,8 +74,8 @@ def load(
     f: FilePath | BinaryIO, map_location: Any = None, *, weights_only: bool | None = None
 ) -> Any:
     """Read what `save` wrote. It is always as safe as torch's `weights_only=True`."""
-    if isinstance(map_location, (str, _device.device)):
-        _device.check_device(map_location)
+    if isinstance(map_location, (str, devices.device)):
+        devices.check_device(map_location)
     name = os.fspath(f) if isinstance(f, (str, os.PathLike)) else "the file"
     with open(f, "rb") if isinstance(f, (str, os.PathLike)) else nullcontext(f) as file:
         start = file.tell()
@@ -131,7 +131,7 @@ def _read_array(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> Array:
 def _decode(value: Any, arrays: dict[str, Array]) -> Any:
     match value:
         case ["Tensor" | "Parameter" as kind, name, requires_grad]:
-            _dtypes.check_supported(arrays[name].dtype)
+            dtypes.check_supported(arrays[name].dtype)
             tensor = Tensor._wrap(arrays[name])
             return (Parameter(tensor, False) if kind == "Parameter" else tensor).requires_grad_(
                 requires_grad
@@ -145,9 +145,9 @@ def _decode(value: Any, arrays: dict[str, Array]) -> Any:
         case ["bytes", name]:
             return arrays[name].tobytes()
         case ["dtype", name]:
-            return _dtypes.BY_NUMPY[np.dtype(name)]
+            return dtypes.BY_NUMPY[np.dtype(name)]
         case ["device", name]:
-            return _device.device(name)
+            return devices.device(name)
         case [kind, items] if kind in _SEQUENCES:
             return _SEQUENCES[kind]([_decode(item, arrays) for item in items])
         case [kind, items]:

@@ -7,7 +7,7 @@ import numpy as np
 
 import tinygrad_w2v
 
-from ._lacking import missing_name
+from .compat.lacking import missing_name
 
 __getattr__ = missing_name(__name__)
 

@@ -13,7 +13,7 @@ import numpy as np
 from gensim.models import KeyedVectors
 from gensim.test.utils import datapath
 
-from tinygrad_w2v.word2vec.vectors import WordVectors
+from tinygrad_w2v.word2vec.vectors.word_vectors import WordVectors
 
 PAIRS = datapath("wordsim353.tsv")
 QUESTIONS = Path(datapath("questions-words.txt")).read_text().splitlines()

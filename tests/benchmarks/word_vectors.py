@@ -24,7 +24,7 @@ model.wv.save_word2vec_format(output, binary=True)
 """
 TOKENIZE = """
 import sys
-from tinygrad_w2v.word2vec.reading import LINE_END, read_words
+from tinygrad_w2v.word2vec.text.reading import LINE_END, read_words
 with open(sys.argv[2], "wb") as copy:
     for words in read_words(sys.argv[1], "utf-8", pretokenized=False):
         copy.write(b" ".join([*words, b""]).replace(LINE_END, b"\\n"))

@@ -9,7 +9,7 @@ from gensim.test.utils import datapath
 
 import tinygrad_w2v
 from tinygrad_w2v import cli
-from tinygrad_w2v._version import __version__
+from tinygrad_w2v.compat.version import __version__
 
 ROOT = Path(tinygrad_w2v.__file__).parent.parent
 SIMILAR = ["-m", "tinygrad_w2v", "similar", datapath("lee_fasttext.vec"), "man"]

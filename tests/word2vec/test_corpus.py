@@ -12,10 +12,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tinygrad_w2v.word2vec import corpus as corpus_module
-from tinygrad_w2v.word2vec import reading, skipgram_pairs, tokenize
-from tinygrad_w2v.word2vec.corpus import Corpus
-from tinygrad_w2v.word2vec.reading import LINE_END, read_words
+from tinygrad_w2v.word2vec import skipgram_pairs, tokenize
+from tinygrad_w2v.word2vec.text import corpus as corpus_module
+from tinygrad_w2v.word2vec.text import reading
+from tinygrad_w2v.word2vec.text.corpus import Corpus
+from tinygrad_w2v.word2vec.text.reading import LINE_END, read_words
 
 TEXT = "The café’s door\nopens at six\n"
 LINES = [["the", "café's", "door"], ["opens", "at", "six"]]

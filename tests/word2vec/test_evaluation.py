@@ -5,8 +5,8 @@ import pytest
 from gensim.models import KeyedVectors
 from gensim.test.utils import datapath
 
-from tinygrad_w2v.word2vec import _test_sets
-from tinygrad_w2v.word2vec.vectors import WordVectors
+from tinygrad_w2v.word2vec.vectors import rated_sets as _test_sets
+from tinygrad_w2v.word2vec.vectors.word_vectors import WordVectors
 
 QUESTIONS = datapath("questions-words.txt")
 SMALL = WordVectors(

@@ -11,8 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from tinygrad_w2v.word2vec.formats import check_output
-from tinygrad_w2v.word2vec.vectors import WordVectors
+from tinygrad_w2v.word2vec.vectors.formats import check_output
+from tinygrad_w2v.word2vec.vectors.word_vectors import WordVectors
 
 WORDS = ["the", "Sun", "naïve", "太陽", "no\xa0break", "a\u2028b", "\x85", "a\tb", "#", '"', "42"]
 SAMPLE = WordVectors(WORDS, np.random.default_rng(0).normal(size=(len(WORDS), 4)))

@@ -5,11 +5,11 @@ import io
 import numpy as np
 import pytest
 
-from tinygrad_w2v.word2vec import grids as grids_module
-from tinygrad_w2v.word2vec.corpus import Corpus
-from tinygrad_w2v.word2vec.grids import Dealer
-from tinygrad_w2v.word2vec.reading import read_words
-from tinygrad_w2v.word2vec.settings import choose_settings
+from tinygrad_w2v.word2vec.text.corpus import Corpus
+from tinygrad_w2v.word2vec.text.reading import read_words
+from tinygrad_w2v.word2vec.training import grids as grids_module
+from tinygrad_w2v.word2vec.training.grids import Dealer
+from tinygrad_w2v.word2vec.training.settings import choose_settings
 
 
 def dealer_of(lines, **given):

@@ -8,7 +8,7 @@ import torch
 
 import tinygrad_w2v as ours
 from tinygrad_w2v.word2vec import Vocabulary, models, one_hot, skipgram_pairs, tokenize
-from tinygrad_w2v.word2vec.adagrad import RowAdagrad
+from tinygrad_w2v.word2vec.training.adagrad import RowAdagrad
 
 
 def on_torch(name):

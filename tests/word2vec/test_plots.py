@@ -8,8 +8,8 @@ import pytest
 from matplotlib.figure import Figure
 
 from tinygrad_w2v.word2vec import plots
-from tinygrad_w2v.word2vec._labels import choose_fonts
-from tinygrad_w2v.word2vec.vectors import WordVectors
+from tinygrad_w2v.word2vec.vectors.labels import choose_fonts
+from tinygrad_w2v.word2vec.vectors.word_vectors import WordVectors
 
 
 def random_vectors(words, dim=3):

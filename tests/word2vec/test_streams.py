@@ -4,7 +4,7 @@ import lzma
 
 import pytest
 
-from tinygrad_w2v.word2vec._streams import open_input, open_output
+from tinygrad_w2v.word2vec.text.streams import open_input, open_output
 
 CONTENT = b"the quick brown fox\n" * 200
 ARCHIVES = {".gz": gzip, ".bz2": bz2, ".xz": lzma, ".GZ": gzip}

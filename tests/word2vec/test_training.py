@@ -9,8 +9,8 @@ import pytest
 
 import tinygrad_w2v as torch
 from tinygrad_w2v import word2vec
-from tinygrad_w2v.word2vec import checkpoint, grids, progress, trainers
-from tinygrad_w2v.word2vec.settings import choose_settings
+from tinygrad_w2v.word2vec.training import checkpoint, grids, progress, trainers
+from tinygrad_w2v.word2vec.training.settings import choose_settings
 
 FOX = [word2vec.tokenize("The quick brown fox jumps over the lazy dog.")]
 METHODS = pytest.mark.parametrize("negative", [0, 5], ids=["softmax", "sampled"])

@@ -3,7 +3,7 @@ import pytest
 from gensim.models import KeyedVectors
 from gensim.test.utils import datapath
 
-from tinygrad_w2v.word2vec.vectors import WordVectors
+from tinygrad_w2v.word2vec.vectors.word_vectors import WordVectors
 
 PATH = datapath("lee_fasttext.vec")
 OURS, THEIRS = WordVectors.load(PATH), KeyedVectors.load_word2vec_format(PATH)

@@ -4,8 +4,8 @@ import functools
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from .. import _dtypes
-from .._lacking import check_was_tensor, lacks, translate_keywords
+from ..compat import dtypes
+from ..compat.lacking import check_was_tensor, lacks, translate_keywords
 from .elementwise import NUMBERS
 from .tensor import Tensor
 
@@ -27,7 +27,7 @@ def as_function(method: Callable[..., Result], number_first: bool = False) -> Ca
                 kind = type(input).__name__
                 raise TypeError(f"{bare.__name__}(): argument 'input' must be Tensor, not {kind}")
             other = (*args, *keywords.values(), input)[0]
-            dtype = _dtypes.result_type(input, getattr(other, "_array", other))
+            dtype = dtypes.result_type(input, getattr(other, "_array", other))
             input = Tensor()._operand(input, dtype)
         try:
             return bare(input, *args, **keywords)

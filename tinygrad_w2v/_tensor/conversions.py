@@ -7,8 +7,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from .. import _device, _dtypes
-from .._lacking import torch_keywords
+from ..compat import devices, dtypes
+from ..compat.lacking import torch_keywords
 from ..engine.arrays import Array
 from ..engine.grad_mode import mode
 from ..ops.unary import Copy
@@ -23,7 +23,7 @@ _Float = float
 
 class Conversions(TensorCore):
     __array_priority__ = 1000  # so that `np.float64(2) * tensor` is left to the tensor
-    device = _device.CPU
+    device = devices.CPU
     is_cuda = False
     is_cpu = True
 
@@ -60,8 +60,8 @@ class Conversions(TensorCore):
         return self._array.shape[0]
 
     @property
-    def dtype(self) -> _dtypes.dtype:
-        return _dtypes.BY_NUMPY[self._array.dtype]
+    def dtype(self) -> dtypes.dtype:
+        return dtypes.BY_NUMPY[self._array.dtype]
 
     def is_floating_point(self) -> _Bool:
         return self._array.dtype.kind == "f"
@@ -69,14 +69,14 @@ class Conversions(TensorCore):
     def element_size(self) -> _Int:
         return self._array.dtype.itemsize
 
-    def _cast(self, dtype: _dtypes.NumpyDtype) -> Self:
+    def _cast(self, dtype: dtypes.NumpyDtype) -> Self:
         if self._array.dtype == dtype:
             return self
         return self._apply(Copy(dtype, "ToCopyBackward0", copy_layout(self._array)))
 
     def _floating(self) -> Self:
         """Integers become the default float, as they do in `exp` or `/`."""
-        return self if self._array.dtype.kind == "f" else self._cast(_dtypes.to_numpy(None))
+        return self if self._array.dtype.kind == "f" else self._cast(dtypes.to_numpy(None))
 
     def _require_floating(self, name: str, error: Any = RuntimeError) -> None:
         if self._array.dtype.kind != "f":
@@ -93,19 +93,19 @@ class Conversions(TensorCore):
         self,
         *targets: Any,
         device: Any = None,
-        dtype: _dtypes.dtype | None = None,
+        dtype: dtypes.dtype | None = None,
         non_blocking: _Bool = False,
         copy: _Bool = False,
     ) -> Self:
         """This tensor with another dtype, given as such or by a tensor that has it."""
         flags = [target for target in targets if isinstance(target, _Bool)]
         for target in targets[: len(targets) - len(flags)]:
-            if isinstance(target, (str, _Int, _device.device)):
+            if isinstance(target, (str, _Int, devices.device)):
                 device = target
             elif target is not None:
                 dtype = target.dtype if isinstance(target, Conversions) else target
-        _device.check_device(device)
-        result = self._cast(_dtypes.to_numpy(dtype, self._array.dtype))
+        devices.check_device(device)
+        result = self._cast(dtypes.to_numpy(dtype, self._array.dtype))
         return self.clone() if result is self and (copy or any(flags[1:])) else result
 
     def cpu(self) -> Self:
@@ -119,34 +119,34 @@ class Conversions(TensorCore):
         if dtype is None:
             return f"torch.{self.dtype.c_name}Tensor"
         if dtype == "torch.Tensor" or dtype in type(self).__mro__:  # the default kind of tensor
-            dtype = _dtypes.get_default_dtype()
+            dtype = dtypes.get_default_dtype()
         elif isinstance(dtype, str):
-            names = {f"torch.{known.c_name}Tensor": known for known in _dtypes.BY_NUMPY.values()}
+            names = {f"torch.{known.c_name}Tensor": known for known in dtypes.BY_NUMPY.values()}
             if dtype not in names:
                 raise ValueError(f"tinygrad_w2v does not have the type {dtype!r}")
             dtype = names[dtype]
-        return self._cast(_dtypes.to_numpy(getattr(dtype, "dtype", dtype)))
+        return self._cast(dtypes.to_numpy(getattr(dtype, "dtype", dtype)))
 
     def type_as(self, other: TensorCore) -> Self:
         return self._cast(other._array.dtype)
 
     def float(self) -> Self:
-        return self._cast(_dtypes.float32.numpy)
+        return self._cast(dtypes.float32.numpy)
 
     def double(self) -> Self:
-        return self._cast(_dtypes.float64.numpy)
+        return self._cast(dtypes.float64.numpy)
 
     def long(self) -> Self:
-        return self._cast(_dtypes.int64.numpy)
+        return self._cast(dtypes.int64.numpy)
 
     def int(self) -> Self:
-        return self._cast(_dtypes.int32.numpy)
+        return self._cast(dtypes.int32.numpy)
 
     def byte(self) -> Self:
-        return self._cast(_dtypes.uint8.numpy)
+        return self._cast(dtypes.uint8.numpy)
 
     def bool(self) -> Self:
-        return self._cast(_dtypes.bool.numpy)
+        return self._cast(dtypes.bool.numpy)
 
     @torch_keywords
     def clone(self) -> Self:
@@ -178,7 +178,7 @@ class Conversions(TensorCore):
         return np.array(self.numpy(), dtype, copy=copy)
 
     def __array_wrap__(self, array: Array, context: Any = None, scalar: _Bool = False) -> Self:
-        _dtypes.check_supported(array.dtype)
+        dtypes.check_supported(array.dtype)
         return self._wrap(array.astype(np.uint8) if array.dtype == _Bool else array)
 
     def tolist(self) -> Any:

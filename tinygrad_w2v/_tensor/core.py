@@ -10,7 +10,7 @@ from typing import Any, Self
 import numpy as np
 from numpy import asarray  # quicker than `np.asarray`, which Python looks up afresh each time
 
-from .._lacking import lacks, not_tensors
+from ..compat.lacking import lacks, not_tensors
 from ..engine.arrays import Array, quiet, quiet_here
 from ..engine.backward import backward
 from ..engine.grad_mode import mode

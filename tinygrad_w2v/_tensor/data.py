@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .. import _dtypes
+from ..compat import dtypes
 from ..engine.arrays import Array, quiet
 from .core import TensorCore
 from .dims import copy_layout
@@ -13,19 +13,19 @@ from .dims import copy_layout
 _PLAIN = {bool, int, float}
 
 
-def to_array(data: Any, dtype: _dtypes.NumpyDtype | None) -> Array:
+def to_array(data: Any, dtype: dtypes.NumpyDtype | None) -> Array:
     """A copy of `data`, as `dtype` or else as the dtype that torch would infer."""
     if isinstance(data, TensorCore):
         data = data._array
     if isinstance(data, (np.ndarray, np.generic)):
         if dtype is None or data.dtype.kind not in "biuf":
-            _dtypes.check_supported(data.dtype)
+            dtypes.check_supported(data.dtype)
         return quiet().run(np.asarray(data).astype, dtype or data.dtype, copy_layout(data))
-    found: set[_dtypes.NumpyDtype] = set()
+    found: set[dtypes.NumpyDtype] = set()
     numbers = _numbers(data, found)
     if dtype is None:
-        dtype = functools.reduce(_dtypes.promote, found) if found else _dtypes.to_numpy(None)
-        _dtypes.check_supported(dtype)
+        dtype = functools.reduce(dtypes.promote, found) if found else dtypes.to_numpy(None)
+        dtypes.check_supported(dtype)
     try:
         return quiet().run(np.array, numbers, dtype)
     except OverflowError as error:
@@ -34,20 +34,20 @@ def to_array(data: Any, dtype: _dtypes.NumpyDtype | None) -> Array:
         raise ValueError(f"expected sequences of equal length, and numbers: {error}") from None
 
 
-def _numbers(data: Any, found: set[_dtypes.NumpyDtype]) -> Any:
+def _numbers(data: Any, found: set[dtypes.NumpyDtype]) -> Any:
     """`data` with no tensors left in it. The dtypes met on the way are added to `found`."""
     if isinstance(data, (list, tuple, range)):
         kinds = set(map(type, data))
         if not kinds <= _PLAIN:
             return [_numbers(element, found) for element in data]
         for kind in kinds:
-            found.add(_dtypes.of_number(kind()))
+            found.add(dtypes.of_number(kind()))
     elif isinstance(data, (np.ndarray, np.generic)):
         if data.dtype.kind not in "biuf":
-            _dtypes.check_supported(data.dtype)
+            dtypes.check_supported(data.dtype)
         found.add(data.dtype)
     elif isinstance(data, (int, float)):
-        found.add(_dtypes.of_number(data))
+        found.add(dtypes.of_number(data))
     elif isinstance(data, TensorCore):
         if data._array.size != 1:
             raise ValueError(

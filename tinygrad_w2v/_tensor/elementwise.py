@@ -7,8 +7,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from .. import _dtypes
-from .._lacking import torch_keywords
+from ..compat import dtypes
+from ..compat.lacking import torch_keywords
 from ..engine.arrays import quiet
 from ..engine.graph import Op
 from ..ops import unary
@@ -22,13 +22,13 @@ NUMBERS = (float, int, np.number, np.bool_)
 
 
 @functools.lru_cache(256)
-def _constant(kind: Any, number: Any, dtype: _dtypes.NumpyDtype, sign: Any) -> Any:
+def _constant(kind: Any, number: Any, dtype: dtypes.NumpyDtype, sign: Any) -> Any:
     """A loop uses the same few numbers again and again. `sign` keeps -0.0 apart from 0.0."""
     return kind._wrap(quiet().run(np.array(number).astype, dtype))
 
 
 class Elementwise(Conversions):
-    def _operand(self, value: Any, dtype: _dtypes.NumpyDtype) -> Any:
+    def _operand(self, value: Any, dtype: dtypes.NumpyDtype) -> Any:
         """A tensor or a number, as a tensor of `dtype`."""
         if isinstance(value, Conversions):
             return value._cast(dtype)
@@ -52,9 +52,9 @@ class Elementwise(Conversions):
         return other._apply(op, self) if swap else self._apply(op, other)
 
     def _promoted(self, other: Any, floating: bool) -> tuple[Self, Any]:
-        dtype = _dtypes.result_type(self._array, getattr(other, "_array", other))
+        dtype = dtypes.result_type(self._array, getattr(other, "_array", other))
         if floating and dtype.kind != "f":
-            dtype = _dtypes.to_numpy(None)
+            dtype = dtypes.to_numpy(None)
         return self._cast(dtype), self._operand(other, dtype)
 
     def __add__(self, other: Operand) -> Self:
@@ -114,7 +114,7 @@ class Elementwise(Conversions):
         return self._apply(Stepwise(np.invert))
 
     def __eq__(self, other: Any) -> Self:  # type: ignore[override]
-        if isinstance(other, np.ndarray) and other.dtype in _dtypes.BY_NUMPY:
+        if isinstance(other, np.ndarray) and other.dtype in dtypes.BY_NUMPY:
             other = self._wrap(other)  # of the comparisons, torch takes an array in this one only
         return self._binary(Stepwise(np.equal), other)
 
@@ -144,7 +144,7 @@ class Elementwise(Conversions):
         """`alpha * other`, with no rounding to a narrower dtype than the sum will have."""
         if alpha == 1:
             return other
-        dtype = _dtypes.result_type(self._array, getattr(other, "_array", other))
+        dtype = dtypes.result_type(self._array, getattr(other, "_array", other))
         if dtype.kind != "f" and isinstance(alpha, float):
             raise RuntimeError("For integral input tensors, argument alpha must be an integer.")
         return self._operand(other, dtype) * self._operand(alpha, dtype)
@@ -327,7 +327,7 @@ class Elementwise(Conversions):
             return result
         for bound in min, max:
             if bound is not None:
-                result = result._cast(_dtypes.result_type(result._array, bound))
+                result = result._cast(dtypes.result_type(result._array, bound))
         return result._apply(unary.Clamp(min, max))
 
     clip = clamp
@@ -353,7 +353,7 @@ class Elementwise(Conversions):
             if value._array.ndim:
                 raise RuntimeError("the value to fill with must be a number or a 0-d tensor")
         else:
-            _dtypes.check_fits(value, dtype)
+            dtypes.check_fits(value, dtype)
         return self._operand(value, dtype)
 
 
@@ -361,10 +361,10 @@ def condition_picks(condition: Any, a: Any, b: Any) -> Any:
     """`where`, in which both choices may be plain numbers."""
     if condition._array.dtype not in (bool, np.uint8):
         raise RuntimeError(f"where expected a boolean condition, but got {condition.dtype}")
-    dtype = _dtypes.result_type(getattr(a, "_array", a), getattr(b, "_array", b))
+    dtype = dtypes.result_type(getattr(a, "_array", a), getattr(b, "_array", b))
     for choice in a, b:
         if isinstance(choice, NUMBERS):
-            _dtypes.check_fits(choice, dtype)
+            dtypes.check_fits(choice, dtype)
     a, b = condition._operand(a, dtype), condition._operand(b, dtype)
     return a._apply(Where(), b, condition.bool())
 

@@ -8,8 +8,8 @@ from typing import Any, Self, cast
 
 import numpy as np
 
-from .. import _dtypes
-from .._lacking import lacks, torch_keywords
+from ..compat import dtypes
+from ..compat.lacking import lacks, torch_keywords
 from ..engine.arrays import Array, quiet
 from ..engine.grad_mode import mode
 from ..engine.sparse import Key, SparseRows
@@ -82,7 +82,7 @@ class InPlace(Indexing, Hooks):
                 f"output with shape {list(self.shape)} doesn't match the broadcast shape "
                 f"{list(result.shape)}: an in-place operation cannot grow its tensor."
             )
-        if not _dtypes.can_hold(self._array.dtype, result._array.dtype):
+        if not dtypes.can_hold(self._array.dtype, result._array.dtype):
             raise RuntimeError(
                 f"result type {result.dtype.c_name} can't be cast to the desired output type "
                 f"{self.dtype.c_name}: write `x = x / y` for `x /= y`, or make x a float tensor."
@@ -251,7 +251,7 @@ class InPlace(Indexing, Hooks):
 
     @torch_keywords
     def index_fill_(self, dim: int, index: Indexing, value: Operand) -> Self:
-        if index._array.ndim > 1 or index.dtype is not _dtypes.int64:
+        if index._array.ndim > 1 or index.dtype is not dtypes.int64:
             error = RuntimeError if index._array.ndim > 1 else IndexError
             raise error("index_fill_(): the index must be a vector or scalar of dtype int64")
         target = self if self._array.ndim else self.view(1)

@@ -10,7 +10,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from .._lacking import torch_keywords
+from ..compat.lacking import torch_keywords
 from ..engine.arrays import Shape, outside, within
 from ..engine.sparse import Key
 from ..ops.indexing import Index

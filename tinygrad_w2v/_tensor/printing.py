@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from .. import _dtypes
+from ..compat import dtypes
 from ..engine.arrays import Array
 from .conversions import Conversions
 from .sparse import Sparse
@@ -120,14 +120,14 @@ class Printing(Conversions, Sparse):
     def __repr__(self) -> str:
         array: Any = self._array
         notes = []
-        implied = [_dtypes.get_default_dtype()]
+        implied = [dtypes.get_default_dtype()]
         if self.is_sparse:
             body = f"{_part('indices', array.rows[None])},\n       {_part('values', array.values)}"
             notes += [f"size={array.shape}", f"nnz={len(array.rows)}"]
         else:
             body = _elements(array, len(_OPENING))
             if array.size:
-                implied += [_dtypes.int64, _dtypes.bool]
+                implied += [dtypes.int64, dtypes.bool]
             elif array.ndim != 1:
                 notes.append(f"size={array.shape}")
         if self.dtype not in implied:

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from .. import _dtypes
-from .._lacking import lacks, torch_keywords
+from ..compat import dtypes
+from ..compat.lacking import lacks, torch_keywords
 from ..engine.arrays import Array, Axes
 from ..ops.arithmetic import Stepwise
 from ..ops.indexing import Index
@@ -18,7 +18,7 @@ from .core import TensorCore
 from .dims import Dims, to_axes, to_axis
 from .indexing import ALL, Indexing
 
-Dtype = _dtypes.dtype | None
+Dtype = dtypes.dtype | None
 
 
 class _Picked(NamedTuple):
@@ -52,7 +52,7 @@ class Reductions(Indexing):
     def _widened(self, dtype: Dtype) -> Self:
         """In the dtype asked for. Without one, integers and bools add up as int64."""
         if dtype is not None:
-            return self._cast(_dtypes.to_numpy(dtype))
+            return self._cast(dtypes.to_numpy(dtype))
         return self if self._array.dtype.kind == "f" else self.long()
 
     @torch_keywords
@@ -158,7 +158,7 @@ class Reductions(Indexing):
     def _truth(self, combine: np.ufunc, dim: Dims, keepdim: bool) -> Self:
         axes = to_axes(dim, self._array.ndim, empty_is_all=False)
         truth = combine.reduce(self._array, axes, bool, keepdims=keepdim)
-        return self._wrap(np.array(truth, np.uint8 if self.dtype is _dtypes.uint8 else bool))
+        return self._wrap(np.array(truth, np.uint8 if self.dtype is dtypes.uint8 else bool))
 
     def _filled_axes(self, dim: Dims, error: type[Exception] = RuntimeError) -> Axes:
         """The axes to pick an element from, each of which must have one."""

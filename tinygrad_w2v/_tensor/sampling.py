@@ -6,9 +6,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from .. import _dtypes
-from .._lacking import lacks
-from .._stream import stream
+from ..compat import dtypes
+from ..compat.lacking import lacks
+from ..compat.stream import stream
 from ..engine.arrays import Array, quiet
 from .in_place import InPlace
 from .reductions import Reductions
@@ -55,14 +55,14 @@ class Sampling(InPlace, Reductions):
         if a is None and to is None:
             raise lacks("random_() without a bound")
         low, high = (0, int(a)) if to is None else (int(a or 0), int(to))
-        if self.dtype is _dtypes.float32 and max(-low, high) > 2**24:
+        if self.dtype is dtypes.float32 and max(-low, high) > 2**24:
             raise lacks("random whole numbers beyond 2**24 in float32, which cannot hold them")
         if low >= high:
             raise RuntimeError(
                 f"random_ expects 'from' to be less than 'to', but got {low}, {high}"
             )
-        _dtypes.check_fits(low, self._array.dtype)
-        _dtypes.check_fits(high - 1, self._array.dtype)
+        dtypes.check_fits(low, self._array.dtype)
+        dtypes.check_fits(high - 1, self._array.dtype)
         return self._fill_in_memory_order(
             stream(generator).integers(self.numel(), high - low) + low
         )

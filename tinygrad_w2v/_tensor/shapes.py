@@ -8,8 +8,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from .. import _dtypes
-from .._lacking import lacks, torch_keywords
+from ..compat import dtypes
+from ..compat.lacking import lacks, torch_keywords
 from ..engine.arrays import Axes, Shape
 from ..engine.grad_mode import mode
 from ..engine.graph import Op
@@ -41,7 +41,7 @@ class Shapes(Elementwise):
         return True
 
     def view(self, *sizes: Any, size: Sequence[int] | None = None) -> Self:
-        if sizes and isinstance(sizes[0], _dtypes.dtype):
+        if sizes and isinstance(sizes[0], dtypes.dtype):
             raise lacks("view(dtype)")
         shape = to_shape(sizes, size)
         if not self._viewable_as(shape):

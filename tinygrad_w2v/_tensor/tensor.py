@@ -6,8 +6,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from .. import _device, _dtypes
-from .._lacking import mark_missing
+from ..compat import devices, dtypes
+from ..compat.lacking import mark_missing
 from .core import TensorCore
 from .data import to_array
 from .dims import Size, to_shape
@@ -24,21 +24,21 @@ class Tensor(Sampling, Products, Printing):
     """
 
     def __init__(self, *args: Any, device: Any = None) -> None:
-        _device.check_device(device)
+        devices.check_device(device)
         if len(args) == 1 and isinstance(args[0], TensorCore):
             view: Any = args[0]
             view = view[...]
             self._become(view)
             self._node, self._base, self._base_version = view._node, view._base, view._base_version
         else:
-            self._become(self._wrap(shape_or_data(args, _dtypes.to_numpy(None))))
+            self._become(self._wrap(shape_or_data(args, dtypes.to_numpy(None))))
 
     @property
     def _version(self) -> int:
         return self._counter.count
 
     def _new(self, array: Any, device: Any, requires_grad: bool) -> Self:
-        _device.check_device(device)
+        devices.check_device(device)
         return self._wrap(array).requires_grad_(requires_grad)
 
     def new(self, *args: Any) -> Self:
@@ -47,12 +47,12 @@ class Tensor(Sampling, Products, Printing):
     def new_tensor(
         self, data: Any, *, dtype: Any = None, device: Any = None, requires_grad: bool = False
     ) -> Self:
-        array = to_array(data, _dtypes.to_numpy(dtype, self._array.dtype))
+        array = to_array(data, dtypes.to_numpy(dtype, self._array.dtype))
         return self._new(array, device, requires_grad)
 
     def new_full(self, size: Any, fill_value: float, **options: Any) -> Self:
-        dtype = _dtypes.to_numpy(options.get("dtype"), self._array.dtype)
-        _dtypes.check_fits(np.asarray(fill_value).item(), dtype)
+        dtype = dtypes.to_numpy(options.get("dtype"), self._array.dtype)
+        dtypes.check_fits(np.asarray(fill_value).item(), dtype)
         return self.new_tensor(np.full(to_shape([size]), fill_value), **options)
 
     def new_zeros(self, *sizes: Any, size: Any = None, **options: Any) -> Self:
@@ -67,7 +67,7 @@ class Tensor(Sampling, Products, Printing):
 mark_missing(Tensor, TENSOR_MEMBERS)
 
 
-def shape_or_data(args: tuple[Any, ...], dtype: _dtypes.NumpyDtype) -> np.ndarray:
+def shape_or_data(args: tuple[Any, ...], dtype: dtypes.NumpyDtype) -> np.ndarray:
     """The array that `Tensor(...)` and `LongTensor(...)` mean by their arguments."""
     if not args:
         return np.zeros(0, dtype)

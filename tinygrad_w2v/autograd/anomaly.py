@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from .._caller import Line, user_line
-from .._notes import Notes, memory_of
+from ..compat.caller import Line, user_line
 from ..engine.graph import Grads, Node, Op
 from ..engine.watch import Watcher, watchers
+from ..study.notes import Notes, memory_of
 
 _UNSEEN = "a line that ran before anomaly mode was on"
 

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from .._creation import zeros
-from .._lacking import mark_missing
 from .._tensor import Tensor
+from ..compat.lacking import mark_missing
 from ..engine.arrays import Array
 from ..engine.grad_mode import mode, no_grad
 from ..engine.gradients import shared

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from .._creation import zeros_like
-from .._lacking import lacks, torch_keywords
 from .._tensor import Tensor
+from ..compat.lacking import lacks, torch_keywords
 from ..engine import backward as engine
 from ..engine.arrays import Array, quiet_here
 from ..engine.gradients import accumulate, shared

@@ -6,8 +6,8 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from tinygrad_w2v._version import __version__
 from tinygrad_w2v.cli import compare, run, train, vectors
+from tinygrad_w2v.compat.version import __version__
 
 PROGRAM = "tinygrad-w2v"
 

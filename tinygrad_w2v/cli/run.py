@@ -5,7 +5,7 @@ import sys
 from contextlib import ExitStack
 from typing import Any
 
-from tinygrad_w2v._script import redirect_torch, run_as_main
+from tinygrad_w2v.study.script import redirect_torch, run_as_main
 
 _SUMMARY = "run a Python script whose `import torch` gets tinygrad_w2v"
 

@@ -5,11 +5,12 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from tinygrad_w2v.word2vec import formats, plots
-from tinygrad_w2v.word2vec.reading import STANDARD_INPUT
-from tinygrad_w2v.word2vec.settings import option
-from tinygrad_w2v.word2vec.training import ARTICLE, train
-from tinygrad_w2v.word2vec.vectors import WordVectors
+from tinygrad_w2v.word2vec import plots
+from tinygrad_w2v.word2vec.text.reading import STANDARD_INPUT
+from tinygrad_w2v.word2vec.training.run import ARTICLE, train
+from tinygrad_w2v.word2vec.training.settings import option
+from tinygrad_w2v.word2vec.vectors import formats
+from tinygrad_w2v.word2vec.vectors.word_vectors import WordVectors
 
 _SETTINGS = {
     "dim": (int, "N", "numbers in each vector"),

@@ -4,9 +4,10 @@ import argparse
 from collections.abc import Callable
 from typing import Any
 
-from tinygrad_w2v.word2vec import evaluation, formats, plots
-from tinygrad_w2v.word2vec._test_sets import TestSet
-from tinygrad_w2v.word2vec.vectors import WordVectors
+from tinygrad_w2v.word2vec import plots
+from tinygrad_w2v.word2vec.vectors import evaluation, formats
+from tinygrad_w2v.word2vec.vectors.rated_sets import TestSet
+from tinygrad_w2v.word2vec.vectors.word_vectors import WordVectors
 
 
 def add_commands(subparsers: Any) -> None:

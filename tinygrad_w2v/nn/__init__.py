@@ -1,6 +1,6 @@
 """Models: `Module`, `Parameter`, layers and losses. Start with `tree.py`."""
 
-from .._lacking import missing_name
+from ..compat.lacking import missing_name
 from . import functional, init, utils
 from .activations import (
     CosineSimilarity,

@@ -6,7 +6,7 @@ from collections import OrderedDict
 from collections.abc import Iterable, Iterator
 from typing import Any, Self
 
-from .._lacking import mark_missing
+from ..compat.lacking import mark_missing
 from .module import Module
 
 

@@ -7,9 +7,9 @@ from collections import OrderedDict
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple, Self
 
-from .. import _dtypes
-from .._lacking import mark_missing, torch_keywords
 from .._tensor import Tensor
+from ..compat import dtypes
+from ..compat.lacking import mark_missing, torch_keywords
 from ..engine.grad_mode import no_grad
 from .parameter import Parameter
 from .tree import ModuleTree
@@ -114,10 +114,10 @@ class Module(ModuleTree):
         return self._convert_tensors(lambda x: x.type(dst_type))
 
     def float(self) -> Self:
-        return self.to(_dtypes.float32)
+        return self.to(dtypes.float32)
 
     def double(self) -> Self:
-        return self.to(_dtypes.float64)
+        return self.to(dtypes.float64)
 
     def cpu(self) -> Self:
         return self

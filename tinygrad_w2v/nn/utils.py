@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from .._creation import tensor
 from .._joining import stack
-from .._lacking import missing_name, torch_keywords
 from .._tensor import Tensor
+from ..compat.lacking import missing_name, torch_keywords
 
 __getattr__ = missing_name(__name__)
 

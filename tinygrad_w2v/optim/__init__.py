@@ -1,6 +1,6 @@
 """Optimizers: what `step()` does with the gradients. Start with `optimizer.py` and `sgd.py`."""
 
-from .._lacking import missing_name
+from ..compat.lacking import missing_name
 from . import lr_scheduler
 from .adaptive import Adagrad, Adam, AdamW, RMSprop, SparseAdam
 from .optimizer import Optimizer

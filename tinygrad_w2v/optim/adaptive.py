@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from .._lacking import torch_keywords
 from .._tensor import Tensor
+from ..compat.lacking import torch_keywords
 from ..engine.arrays import Array
 from ..engine.sparse import SparseRows
 from .optimizer import Group, Optimizer, Params, check_not_negative, with_decay

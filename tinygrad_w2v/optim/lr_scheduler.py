@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from .._lacking import lacks, missing_name
+from ..compat.lacking import lacks, missing_name
 from .optimizer import Optimizer
 
 __getattr__ = missing_name(__name__)

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from .._lacking import torch_keywords
 from .._tensor import Tensor
+from ..compat.lacking import torch_keywords
 from ..engine.arrays import constant
 from ..engine.gradients import accumulate, add_into
 from .optimizer import Group, Optimizer, Params, check_not_negative, with_decay

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from .._files import atomic_write
+from ..compat.files import atomic_write
 
 try:
     import graphviz

@@ -5,13 +5,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._caller import Line, called_function, user_line
-from .._notes import Notes
 from .._tensor import Tensor
+from ..compat.caller import Line, called_function, user_line
 from ..engine.grad_mode import is_grad_enabled
 from ..engine.graph import Grads, Node, Op
 from .describe import size
 from .events import Observer
+from .notes import Notes
 
 
 class Cut(NamedTuple):

@@ -4,9 +4,9 @@ import os
 from collections import Counter
 from typing import Any
 
-from .._files import FilePath
 from .._tensor import Tensor
 from .._tensor.core import AccumulateGrad
+from ..compat.files import FilePath
 from ..engine.graph import Node
 from ..engine.walk import behind
 from .describe import formula, operation, size

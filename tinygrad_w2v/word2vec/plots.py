@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from tinygrad_w2v._files import FilePath, atomic_write
-from tinygrad_w2v.word2vec._labels import choose_fonts, label_text, place_labels
-from tinygrad_w2v.word2vec.vectors import WordVectors
+from tinygrad_w2v.compat.files import FilePath, atomic_write
+from tinygrad_w2v.word2vec.vectors.labels import choose_fonts, label_text, place_labels
+from tinygrad_w2v.word2vec.vectors.word_vectors import WordVectors
 
 DEFAULT_WORDS = 120
 MOST_WORDS = 500

@@ -1,7 +1,7 @@
 """Layers and losses as plain functions: `import tinygrad_w2v.nn.functional as F`."""
 
 from ..._functions import sigmoid, tanh
-from ..._lacking import missing_name
+from ...compat.lacking import missing_name
 from .layers import (
     cosine_similarity,
     dropout,

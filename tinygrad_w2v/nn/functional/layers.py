@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from ... import _dtypes
 from ..._creation import empty_like
 from ..._joining import where
-from ..._lacking import lacks, not_tensors, torch_keywords
 from ..._tensor import Tensor
 from ..._tensor.core import AccumulateGrad
 from ..._tensor.products import mixed_dtypes
+from ...compat import dtypes
+from ...compat.lacking import lacks, not_tensors, torch_keywords
 from ...ops.indexing import Embedding
 from ...ops.products import Linear
 from ...ops.unary import LogSigmoid
@@ -73,7 +73,7 @@ def embedding(
 
 @torch_keywords
 def one_hot(tensor: Tensor, num_classes: int = -1) -> Tensor:
-    if tensor.dtype is not _dtypes.int64:
+    if tensor.dtype is not dtypes.int64:
         raise RuntimeError("one_hot is only applicable to index tensor of type LongTensor.")
     if num_classes == -1:
         num_classes = tensor.max().item() + 1
@@ -152,7 +152,7 @@ def normalize(input: Tensor, p: float = 2.0, dim: Any = 1, eps: float = 1e-12) -
 
 @torch_keywords
 def cosine_similarity(x1: Tensor, x2: Tensor, dim: int = 1, eps: float = 1e-8) -> Tensor:
-    dtype = _dtypes.result_type(x1._array, x2._array)
+    dtype = dtypes.result_type(x1._array, x2._array)
     units = []
     for x in broadcast_together(x1._cast(dtype), x2._cast(dtype)):
         length = x.norm(2, dim, keepdim=True)

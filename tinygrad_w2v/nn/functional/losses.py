@@ -3,9 +3,9 @@
 import math
 import warnings
 
-from ... import _dtypes
-from ..._lacking import not_tensors
 from ..._tensor import Tensor
+from ...compat import dtypes
+from ...compat.lacking import not_tensors
 from ...ops import losses as ops
 from .layers import broadcast_together, logsigmoid
 
@@ -38,7 +38,7 @@ def _check_inputs(name: str, input: Tensor, target: Tensor, weight: Tensor | Non
 
 
 def _same_dtype(input: Tensor, target: Tensor) -> tuple[Tensor, Tensor]:
-    dtype = _dtypes.promote(input._array.dtype, target._array.dtype)
+    dtype = dtypes.promote(input._array.dtype, target._array.dtype)
     return input._cast(dtype), target._cast(dtype)
 
 
@@ -130,7 +130,7 @@ def _class_loss(op: ops.NllLoss, input: Tensor, target: Tensor, weight: Tensor |
             f"Expected input batch_size and target batch_size to match: scores of shape {shape} "
             f"need one class number per case, in shape {expected}, but got shape {cases}."
         )
-    if target.dtype not in (_dtypes.int64, _dtypes.uint8):
+    if target.dtype not in (dtypes.int64, dtypes.uint8):
         raise RuntimeError(
             f"expected target dtype to be Long or Byte, but got {target.dtype.c_name}: use .long()"
         )

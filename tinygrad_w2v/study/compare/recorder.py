@@ -10,10 +10,10 @@ from collections.abc import Callable
 from types import MethodType
 from typing import Any, NamedTuple
 
-from ..._caller import user_line
-from ..._notes import Notes
+from ...compat.caller import user_line
 from ...engine.walk import behind
 from ..names import named_tensors
+from ..notes import Notes
 
 
 class Value(NamedTuple):

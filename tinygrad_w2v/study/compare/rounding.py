@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ..._caller import Line, user_line
 from ..._tensor import Tensor
+from ...compat.caller import Line, user_line
 from ...engine.arrays import Array
 from ...engine.grad_mode import mode
 from ...engine.graph import Grads, Node, Op

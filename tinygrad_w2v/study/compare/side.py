@@ -18,8 +18,8 @@ import numpy as np
 import tinygrad_w2v
 
 from ... import word2vec
-from ..._script import redirect_torch, run_as_main
 from ...engine.sparse import SparseRows
+from ..script import redirect_torch, run_as_main
 from .files import keep_checkpoints_apart
 from .judge import Judge
 from .recorder import Event, Recorder

@@ -3,7 +3,7 @@
 import textwrap
 from enum import Enum
 
-from ..._caller import Line
+from ...compat.caller import Line
 
 
 class Mistake(Enum):

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ..._caller import Line, user_frames, user_line
-from ..._notes import Notes
+from ...compat.caller import Line, user_frames, user_line
 from ...engine.graph import Grads, Node, Op
 from ...ops.arithmetic import Add
 from ...ops.shapes import Cat, Stack
 from ..events import Observer
+from ..notes import Notes
 from .findings import Findings, Mistake
 from .updates import Updates
 

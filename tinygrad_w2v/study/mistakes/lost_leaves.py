@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from ..._caller import Line, user_line
-from ..._notes import Notes, memory_of
+from ...compat.caller import Line, user_line
 from ...engine.graph import Op
 from ...ops.arithmetic import Add, Stepwise, Sub
 from ..events import Observer, current
+from ..notes import Notes, memory_of
 from .findings import Findings, Mistake
 
 _REBINDS = re.compile(r"(?:^|[:;]\s*)([\w.\[\]'\"]+)\s*=(?!=).*(?<![\w.])\1(?!\w)")  # w = ... w ...

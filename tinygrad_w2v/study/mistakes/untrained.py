@@ -7,8 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..._caller import Line, user_frames, user_line
-from ..._notes import Notes
+from ...compat.caller import Line, user_frames, user_line
 from ...engine.graph import Grads, Node, Op
 from ...nn import Module, Parameter
 from ...ops.arithmetic import Add, Mul, Sub
@@ -16,6 +15,7 @@ from ...ops.products import Linear, MatMul
 from ...optim import Optimizer
 from ..events import Observer
 from ..names import tensor_names, unnamed
+from ..notes import Notes
 from .findings import Findings, Mistake
 from .updates import Gradient, Updates
 

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from ..._caller import Line, called_function, user_line
-from ..._notes import Notes, memory_of
+from ...compat.caller import Line, called_function, user_line
 from ..describe import size
 from ..events import Observer, current
+from ..notes import Notes, memory_of
 from .findings import Findings, Mistake
 
 

@@ -1,6 +1,6 @@
 """Datasets, and the loader that cuts them into batches."""
 
-from ..._lacking import missing_name
+from ...compat.lacking import missing_name
 from .dataloader import DataLoader, default_collate
 from .dataset import Dataset, IterableDataset, Subset, TensorDataset, random_split
 

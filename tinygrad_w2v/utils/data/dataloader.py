@@ -7,12 +7,12 @@ from typing import Any, Generic
 
 import numpy as np
 
-from ... import _dtypes
 from ..._creation import as_tensor, tensor
 from ..._joining import stack
-from ..._lacking import lacks
-from ..._stream import Stream, stream
 from ..._tensor import Tensor
+from ...compat import dtypes
+from ...compat.lacking import lacks
+from ...compat.stream import Stream, stream
 from ...random import Generator
 from .dataset import IterableDataset, Sample, TensorDataset
 
@@ -27,7 +27,7 @@ def default_collate(batch: Sequence[Any]) -> Any:
     if isinstance(first, np.ndarray):
         return stack([as_tensor(array) for array in batch])
     if isinstance(first, (int, float, np.generic)):
-        return tensor(batch, dtype=_dtypes.float64 if isinstance(first, float) else None)
+        return tensor(batch, dtype=dtypes.float64 if isinstance(first, float) else None)
     if isinstance(first, Mapping):
         collated = copy.copy(first) if isinstance(first, dict) else {}  # it keeps a dict's class
         for key in first:

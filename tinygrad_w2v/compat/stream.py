@@ -13,8 +13,8 @@ from typing import Any
 
 import numpy as np
 
-from ._dtypes import NumpyDtype
-from .engine.arrays import Array
+from ..engine.arrays import Array
+from .dtypes import NumpyDtype
 
 FLOAT64 = np.dtype(np.float64)
 _STATE = struct.Struct("<624IIQd")  # MT19937's words, its place in them, the seed, the spare normal

@@ -7,8 +7,8 @@ from typing import TextIO
 
 import numpy as np
 
-from tinygrad_w2v._files import FilePath
-from tinygrad_w2v.word2vec._streams import open_text
+from tinygrad_w2v.compat.files import FilePath
+from tinygrad_w2v.word2vec.text.streams import open_text
 
 LONGEST_ROW = 1 << 24  # bytes or characters: room for a million dimensions
 NUMBERS_PER_BLOCK = 1 << 15  # converted in one numpy call, and small enough to stay in cache

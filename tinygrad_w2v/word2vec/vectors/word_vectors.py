@@ -8,11 +8,11 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tinygrad_w2v._files import FilePath
-from tinygrad_w2v.word2vec import evaluation, formats
-from tinygrad_w2v.word2vec._cosines import inverse_lengths, largest, unit
-from tinygrad_w2v.word2vec._test_sets import TestSet
-from tinygrad_w2v.word2vec.text import tokenize
+from tinygrad_w2v.compat.files import FilePath
+from tinygrad_w2v.word2vec.text.tokens import tokenize
+from tinygrad_w2v.word2vec.vectors import evaluation, formats
+from tinygrad_w2v.word2vec.vectors.cosines import inverse_lengths, largest, unit
+from tinygrad_w2v.word2vec.vectors.rated_sets import TestSet
 
 Term = str | np.ndarray  # a word, or a vector
 Terms = Term | Iterable[Term | tuple[Term, float]] | None  # one, or several with optional weights

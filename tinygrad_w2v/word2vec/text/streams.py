@@ -11,7 +11,7 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, BinaryIO, TextIO
 
-from tinygrad_w2v._files import FilePath, atomic_write
+from tinygrad_w2v.compat.files import FilePath, atomic_write
 
 _COMPRESSIONS: dict[str, Callable[[BinaryIO, str], Any]] = {
     # With no name or time in gzip's header, the same content gives the same bytes.

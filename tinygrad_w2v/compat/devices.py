@@ -3,7 +3,7 @@
 import warnings
 from typing import Any
 
-from ._lacking import lacks
+from .lacking import lacks
 
 _TYPES = ("cpu", "cuda", "mps", "xpu", "xla", "meta")
 

@@ -9,9 +9,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from typing import Any
 
-from tinygrad_w2v._files import FilePath
-from tinygrad_w2v.word2vec._streams import open_input, reading_codec
-from tinygrad_w2v.word2vec.text import is_word_character, normalize
+from tinygrad_w2v.compat.files import FilePath
+from tinygrad_w2v.word2vec.text.streams import open_input, reading_codec
+from tinygrad_w2v.word2vec.text.tokens import is_word_character, normalize
 
 Source = FilePath | Iterable[FilePath] | Iterable[Iterable[str]]
 

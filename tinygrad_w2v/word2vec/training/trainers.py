@@ -8,11 +8,11 @@ import numpy as np
 
 import tinygrad_w2v as torch
 from tinygrad_w2v import Tensor, optim
-from tinygrad_w2v.word2vec.adagrad import RowAdagrad
-from tinygrad_w2v.word2vec.corpus import Corpus
-from tinygrad_w2v.word2vec.grids import ROWS, Dealer, row_length
 from tinygrad_w2v.word2vec.models import SampledSkipGram, SoftmaxSkipGram
-from tinygrad_w2v.word2vec.settings import Settings, keep_chances
+from tinygrad_w2v.word2vec.text.corpus import Corpus
+from tinygrad_w2v.word2vec.training.adagrad import RowAdagrad
+from tinygrad_w2v.word2vec.training.grids import ROWS, Dealer, row_length
+from tinygrad_w2v.word2vec.training.settings import Settings, keep_chances
 
 Shard = tuple[np.ndarray, np.ndarray]  # some grids, and the line of each of their words
 

@@ -8,7 +8,7 @@ from typing import BinaryIO
 
 import numpy as np
 
-from tinygrad_w2v.word2vec.reading import LINE_END
+from tinygrad_w2v.word2vec.text.reading import LINE_END
 
 _RARE, _BREAK = -2, -1  # what stands for a word outside the vocabulary, and for a line's end
 _BUFFER = 2**17  # numbers handled at a time

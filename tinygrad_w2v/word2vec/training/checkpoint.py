@@ -5,9 +5,9 @@ import time
 from dataclasses import asdict, astuple, dataclass
 
 import tinygrad_w2v as torch
-from tinygrad_w2v._files import FilePath
-from tinygrad_w2v.word2vec.settings import option
-from tinygrad_w2v.word2vec.trainers import Trainer
+from tinygrad_w2v.compat.files import FilePath
+from tinygrad_w2v.word2vec.training.settings import option
+from tinygrad_w2v.word2vec.training.trainers import Trainer
 
 _FORMAT = "tinygrad_w2v.word2vec checkpoint 1"
 _LEAST_PAUSE = 1.0  # seconds between two saves

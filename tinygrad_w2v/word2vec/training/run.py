@@ -9,17 +9,17 @@ from pathlib import Path
 import numpy as np
 
 import tinygrad_w2v as torch
-from tinygrad_w2v._files import FilePath
-from tinygrad_w2v.word2vec.checkpoint import Checkpoint, Position
-from tinygrad_w2v.word2vec.corpus import Corpus
-from tinygrad_w2v.word2vec.formats import check_output
-from tinygrad_w2v.word2vec.progress import Progress
-from tinygrad_w2v.word2vec.reading import Source, read_words
-from tinygrad_w2v.word2vec.settings import Settings, check_settings, choose_settings
-from tinygrad_w2v.word2vec.trainers import SampledTrainer, SoftmaxTrainer, Trainer
-from tinygrad_w2v.word2vec.vectors import WordVectors
+from tinygrad_w2v.compat.files import FilePath
+from tinygrad_w2v.word2vec.text.corpus import Corpus
+from tinygrad_w2v.word2vec.text.reading import Source, read_words
+from tinygrad_w2v.word2vec.training.checkpoint import Checkpoint, Position
+from tinygrad_w2v.word2vec.training.progress import Progress
+from tinygrad_w2v.word2vec.training.settings import Settings, check_settings, choose_settings
+from tinygrad_w2v.word2vec.training.trainers import SampledTrainer, SoftmaxTrainer, Trainer
+from tinygrad_w2v.word2vec.vectors.formats import check_output
+from tinygrad_w2v.word2vec.vectors.word_vectors import WordVectors
 
-ARTICLE = Path(__file__).with_name("sun.txt")
+ARTICLE = Path(__file__).parents[1] / "sun.txt"
 
 
 def train(

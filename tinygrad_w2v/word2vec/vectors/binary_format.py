@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from tinygrad_w2v._files import FilePath
-from tinygrad_w2v.word2vec._streams import check_encoding, open_input
-from tinygrad_w2v.word2vec._text_format import LONGEST_ROW, parse_header
+from tinygrad_w2v.compat.files import FilePath
+from tinygrad_w2v.word2vec.text.streams import check_encoding, open_input
+from tinygrad_w2v.word2vec.vectors.text_format import LONGEST_ROW, parse_header
 
 
 def read_binary(path: FilePath, encoding: str) -> tuple[list[str], np.ndarray]:

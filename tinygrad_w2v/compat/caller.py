@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from types import FrameType
 from typing import NamedTuple
 
-_NOT_THE_USER = {__package__, "torch", "numpy", "copy", "functools", "contextlib"}
+_NOT_THE_USER = {"tinygrad_w2v", "torch", "numpy", "copy", "functools", "contextlib"}
 
 
 class Line(NamedTuple):

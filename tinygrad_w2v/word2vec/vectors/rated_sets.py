@@ -4,8 +4,8 @@ import csv
 import re
 from dataclasses import dataclass
 
-from tinygrad_w2v._files import FilePath
-from tinygrad_w2v.word2vec._streams import open_text
+from tinygrad_w2v.compat.files import FilePath
+from tinygrad_w2v.word2vec.text.streams import open_text
 
 _NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d{1,2})?")
 _ADVICE = "save it as UTF-8, or name its encoding with --test-encoding"

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ._lacking import lacks
+from .lacking import lacks
 
 NumpyDtype = np.dtype[Any]
 

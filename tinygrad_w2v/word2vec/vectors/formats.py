@@ -8,10 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
-from tinygrad_w2v._files import FilePath
-from tinygrad_w2v.word2vec._binary_format import read_binary
-from tinygrad_w2v.word2vec._streams import open_output, split_name
-from tinygrad_w2v.word2vec._text_format import format_rows, read_text
+from tinygrad_w2v.compat.files import FilePath
+from tinygrad_w2v.word2vec.text.streams import open_output, split_name
+from tinygrad_w2v.word2vec.vectors.binary_format import read_binary
+from tinygrad_w2v.word2vec.vectors.text_format import format_rows, read_text
 
 
 def read_vectors(path: FilePath, encoding: str = "utf-8") -> tuple[list[str], np.ndarray]:

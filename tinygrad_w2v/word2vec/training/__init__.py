@@ -1,0 +1,1 @@
+"""From word numbers to vectors."""

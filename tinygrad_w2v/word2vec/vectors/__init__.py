@@ -1,0 +1,1 @@
+"""Trained vectors: their queries, scores and files."""
