@@ -5,13 +5,14 @@ import codecs
 import gzip
 import io
 import lzma
+import sys
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, BinaryIO, TextIO
 
-from tinygrad_w2v.compat.files import FilePath, atomic_write
+from tinygrad_w2v.compat.files import FilePath, atomic_write, descriptor
 
 _COMPRESSIONS: dict[str, Callable[[BinaryIO, str], Any]] = {
     # With no name or time in gzip's header, the same content gives the same bytes.
@@ -71,12 +72,17 @@ def check_encoding(encoding: str) -> str:
     return codecs.lookup(encoding).name
 
 
+def is_standard_output(path: FilePath) -> bool:
+    """Whether what `open_output(path)` writes would mix with what is printed."""
+    return path == "-" or descriptor(path) == 1
+
+
 @contextmanager
 def open_output(path: FilePath) -> Iterator[BinaryIO]:
-    """Write a file's bytes, atomically."""
+    """Write a file's bytes, atomically. The string "-" is standard output."""
     compress = _COMPRESSIONS.get(split_name(path)[2].lower())
     with (
-        atomic_write(path) as file,
+        nullcontext(sys.stdout.buffer) if path == "-" else atomic_write(path) as file,
         compress(file, "wb") if compress else nullcontext(file) as stream,
     ):
         yield stream

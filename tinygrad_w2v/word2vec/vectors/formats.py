@@ -2,14 +2,13 @@
 
 import os
 import re
-import tempfile
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
 
-from tinygrad_w2v.compat.files import FilePath
-from tinygrad_w2v.word2vec.text.streams import open_output, split_name
+from tinygrad_w2v.compat.files import FilePath, check_writable
+from tinygrad_w2v.word2vec.text.streams import is_standard_output, open_output, split_name
 from tinygrad_w2v.word2vec.vectors.binary_format import read_binary
 from tinygrad_w2v.word2vec.vectors.text_format import format_rows, read_text
 
@@ -70,8 +69,20 @@ def check_output(path: FilePath, inputs: Iterable[FilePath] = ()) -> None:
             if _same_file(output, source):
                 raise ValueError(f"cannot write {output}: it would replace the input {source}")
     for output in outputs:
-        if reason := _why_unwritable(output):
-            raise ValueError(f"cannot write {output}: {reason}")
+        try:
+            if not is_standard_output(output):
+                check_writable(output)
+        except OSError as error:
+            lacks_folder = isinstance(error, FileNotFoundError)
+            reason = "its folder does not exist" if lacks_folder else error.strerror
+            raise ValueError(f"cannot write {output}: {reason}") from None
+
+
+def check_words(path: FilePath, words: Sequence[str] = ()) -> None:
+    """Refuse, before any long work, words that the format of `path` cannot hold."""
+    forbidden = " \r\n\t" if _format(path) == ".tsv" else " \r\n"
+    if fault := _find_fault(list(words), np.zeros((len(words) + 1, 1)), forbidden):
+        raise ValueError(f"cannot write {path}: {fault[1]}")
 
 
 def _format(path: FilePath) -> str:
@@ -104,23 +115,3 @@ def _same_file(one: FilePath, other: FilePath) -> bool:
     if os.path.exists(one) and os.path.exists(other):
         return os.path.samefile(one, other)
     return os.path.realpath(one) == os.path.realpath(other)
-
-
-def _why_unwritable(path: FilePath) -> str | None:
-    try:
-        if os.path.isdir(path):
-            return "it is a folder"
-        try:
-            os.stat(path)  # raises for a name that is too long, or a loop of links
-            if not os.access(path, os.W_OK):
-                return "it is read-only"
-            if not os.path.isfile(path):
-                return None  # a pipe or a device is written in place
-        except FileNotFoundError:
-            pass
-        tempfile.TemporaryFile(dir=Path(path).resolve().parent).close()
-    except FileNotFoundError:
-        return "its folder does not exist"
-    except OSError as error:
-        return error.strerror
-    return None

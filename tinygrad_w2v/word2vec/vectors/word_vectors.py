@@ -40,12 +40,23 @@ class UnknownWordError(KeyError):
 class WordVectors:
     """`words`, most frequent first, and in `vectors` a read-only float32 row for each.
 
-    A word is looked up as typed, then as the tokenizer would write it.
+    `counts` says how often each word occurred, or is None. The vectors are copied, unless
+    `copy=False` hands over a table that nothing will change again.
     """
 
-    def __init__(self, words: Iterable[str], vectors: ArrayLike) -> None:
+    def __init__(
+        self,
+        words: Iterable[str],
+        vectors: ArrayLike,
+        counts: ArrayLike | None = None,
+        *,
+        copy: bool = True,
+    ) -> None:
         self.words = list(words)
-        self.vectors = np.ascontiguousarray(vectors, np.float32).view()
+        self.counts = None if counts is None else np.array(counts, np.int64)
+        self.vectors = np.array(
+            np.asarray(vectors), np.float32, order="C", copy=copy or None
+        ).view()
         self.vectors.flags.writeable = False  # the lengths of the rows are computed only once
         self._rows = dict(zip(self.words, range(len(self.words))))
         if self.vectors.ndim != 2 or len(self.vectors) != len(self) or not self.vectors.size:
@@ -53,6 +64,8 @@ class WordVectors:
                 f"expected a row of numbers for each of one or more words, "
                 f"but got shape {self.vectors.shape} for {len(self)} words"
             )
+        if self.counts is not None and self.counts.shape != (len(self),):
+            raise ValueError(f"expected a count for each of {len(self)} words")
         if len(self._rows) != len(self):
             repeated = next(word for row, word in enumerate(self) if self._rows[word] != row)
             raise ValueError(f"the word {repeated!r} is repeated")
@@ -60,7 +73,7 @@ class WordVectors:
     @classmethod
     def load(cls, path: FilePath, encoding: str = "utf-8") -> Self:
         """Read word2vec's binary format if the name ends in .bin, else its text or GloVe's."""
-        return cls(*formats.read_vectors(path, encoding))
+        return cls(*formats.read_vectors(path, encoding), copy=False)
 
     def save(self, path: FilePath) -> None:
         """Write .bin as binary, .tsv for the Embedding Projector, and any other name as text."""

@@ -257,7 +257,7 @@ def test_a_tab_would_split_a_projector_word(tmp_path):
         ("hard", "replace the input"),
         ("v.tsv", "replace the input"),
         ("planned", "replace the input"),
-        ("folder", "is a folder"),
+        ("folder", "Is a directory"),
         ("new/", "not the name of a file"),
         ("", "not the name of a file"),
         ("missing/v.txt", "folder does not exist"),
