@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from ..compat.caller import Line, user_line
+from ..compat.notes import Notes, memory_of
 from ..engine.graph import Grads, Node, Op
 from ..engine.watch import Watcher, watchers
-from ..study.notes import Notes, memory_of
 
 _UNSEEN = "a line that ran before anomaly mode was on"
 

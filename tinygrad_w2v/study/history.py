@@ -7,11 +7,11 @@ import numpy as np
 
 from .._tensor import Tensor
 from ..compat.caller import Line, called_function, user_line
+from ..compat.notes import Notes
 from ..engine.grad_mode import is_grad_enabled
 from ..engine.graph import Grads, Node, Op
 from .describe import size
 from .events import Observer
-from .notes import Notes
 
 
 class Cut(NamedTuple):

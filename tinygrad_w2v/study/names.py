@@ -8,7 +8,7 @@ from typing import Any
 import tinygrad_w2v
 
 from ..compat.caller import user_frames
-from .notes import Notes
+from ..compat.notes import Notes
 
 # A program's variables may hold a whole corpus, so the search stops at these limits.
 _MOST_FRAMES, _MOST_DEPTH, _MOST_ITEMS, _MOST_OBJECTS = 6, 6, 100, 5000

@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 
 from .._tensor.core import AccumulateGrad
 from ..compat.caller import Line, user_line
+from ..compat.notes import Notes, memory_of
 from ..engine.arrays import quiet
 from ..engine.graph import Grads, Node
 from .describe import formula, operation, size
 from .events import current
 from .history import History, grad_sizes, lines
 from .names import tensor_names, unnamed
-from .notes import Notes, memory_of
 
 MOST_ROWS = 200  # operations printed for one backward pass; `rows` has them all
 MOST_PASSES = 8  # backward passes in which to wait for a first update

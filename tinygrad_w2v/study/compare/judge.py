@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
+from ...compat.notes import Notes
 from ...engine.arrays import Array
 from ...engine.sparse import SparseRows
-from ..notes import Notes
 from .launch import Verdict
 from .recorder import Event, Value
 from .rounding import Rounding

@@ -11,9 +11,9 @@ from types import MethodType
 from typing import Any, NamedTuple
 
 from ...compat.caller import user_line
+from ...compat.notes import Notes
 from ...engine.walk import behind
 from ..names import named_tensors
-from ..notes import Notes
 
 
 class Value(NamedTuple):

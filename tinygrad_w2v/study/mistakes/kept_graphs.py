@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...compat.caller import Line, user_frames, user_line
+from ...compat.notes import Notes
 from ...engine.graph import Grads, Node, Op
 from ...ops.arithmetic import Add
 from ...ops.shapes import Cat, Stack
 from ..events import Observer
-from ..notes import Notes
 from .findings import Findings, Mistake
 from .updates import Updates
 

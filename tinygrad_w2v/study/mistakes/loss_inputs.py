@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ...compat.caller import Line, called_function, user_line
+from ...compat.notes import Notes
 from ...engine.arrays import Array, quiet
 from ...engine.graph import Op
 from ...ops.arithmetic import Add, Div, Elementwise, Mul, Sub
@@ -17,7 +18,6 @@ from ...ops.shapes import Cat, Permute, Reshape, Stack
 from ...ops.softmax import LogSoftmax, Softmax
 from ...ops.unary import Copy, Exp, LogSigmoid
 from ..events import Observer
-from ..notes import Notes
 from .findings import Findings, Mistake
 
 _ONLY_MOVE_VALUES = (Reshape, Permute, Index, Copy, Cat, Stack)

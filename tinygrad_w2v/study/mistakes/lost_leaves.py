@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from ...compat.caller import Line, user_line
+from ...compat.notes import Notes, memory_of
 from ...engine.graph import Op
 from ...ops.arithmetic import Add, Stepwise, Sub
 from ..events import Observer, current
-from ..notes import Notes, memory_of
 from .findings import Findings, Mistake
 
 _REBINDS = re.compile(r"(?:^|[:;]\s*)([\w.\[\]'\"]+)\s*=(?!=).*(?<![\w.])\1(?!\w)")  # w = ... w ...

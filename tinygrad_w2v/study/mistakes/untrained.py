@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ...compat.caller import Line, user_frames, user_line
+from ...compat.notes import Notes
 from ...engine.graph import Grads, Node, Op
 from ...nn import Module, Parameter
 from ...ops.arithmetic import Add, Mul, Sub
@@ -15,7 +16,6 @@ from ...ops.products import Linear, MatMul
 from ...optim import Optimizer
 from ..events import Observer
 from ..names import tensor_names, unnamed
-from ..notes import Notes
 from .findings import Findings, Mistake
 from .updates import Gradient, Updates
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from ...compat.caller import Line, called_function, user_line
+from ...compat.notes import Notes, memory_of
 from ..describe import size
 from ..events import Observer, current
-from ..notes import Notes, memory_of
 from .findings import Findings, Mistake
 
 

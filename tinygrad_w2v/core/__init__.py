@@ -1,0 +1,22 @@
+"""How a model learns, on numpy alone. Read the files in this order:
+
+    ops.py      an operation is a function, with a formula for each input's gradient
+    graph.py    the record of the operations that ran, and the walk back through it
+    tensor.py   an array that keeps that record as you compute with it
+    module.py   a model finds its own parameters
+    optim.py    each parameter takes a step downhill
+
+Together they run this loop:
+
+    loss = -(model(x).log() * y).sum()
+    model.zero_grad()
+    loss.backward()
+    optim.step()
+
+The rest of tinygrad_w2v extends these classes, and trains with these same lines.
+"""
+
+from .graph import no_grad
+from .module import Module, Parameter
+from .optim import SGD
+from .tensor import Tensor
