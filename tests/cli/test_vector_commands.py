@@ -8,6 +8,7 @@ from gensim.models import KeyedVectors
 from gensim.test.utils import datapath
 
 from tinygrad_w2v.cli import main
+from tinygrad_w2v.word2vec import WordVectors
 
 GENSIM = KeyedVectors.load_word2vec_format(datapath("lee_fasttext.vec"))
 
@@ -23,6 +24,9 @@ def folder(tmp_path, monkeypatch):
     [
         ("similar v.vec MAN", GENSIM.most_similar("man")),
         ("analogy v.vec he his they -n 3", GENSIM.most_similar(["his", "they"], ["he"], topn=3)),
+        ("similar v.vec man police fire", GENSIM.most_similar(["man", "police", "fire"])),
+        ("similar v.vec man --restrict 90", GENSIM.most_similar("man", restrict_vocab=90)),
+        ("similar v.vec --limit 90 he --guess", GENSIM.most_similar("he", restrict_vocab=90)),
     ],
 )
 def test_queries_print_gensims_answers(capsys, command, expected):
@@ -50,6 +54,25 @@ def test_each_kind_of_file_has_its_own_encoding(capsys):
     assert main(["evaluate", "v.txt", "p.txt", "--encoding=cp1252"]) == 1
     assert "--test-encoding" in capsys.readouterr().err
     assert main(["evaluate", "v.txt", "p.txt", "--encoding=cp1252", "--test-encoding=utf-16"]) == 0
+    assert "Spearman 1.0000" in capsys.readouterr().out
+
+
+def test_a_guessed_word_counts_as_much_as_a_known_one(capsys):
+    guess = WordVectors.load("v.vec").guess("goverment")
+    expected = GENSIM.most_similar([guess / np.linalg.norm(guess), "fire"])
+    assert main(["similar", "v.vec", "goverment", "fire", "--guess"]) == 0
+    assert capsys.readouterr().out.split()[::2] == [word for word, _ in expected]
+
+
+def test_the_options_that_a_refusal_names_work(capsys):
+    Path("v.txt").write_bytes(b"a\xd0 1 0\nb 1 1\nc 0 1\n")
+    Path("p.csv").write_text("x,y,ann,bob\na,b,1,2\na,c,2,1\n")
+    command = ["evaluate", "v.txt", "p.csv"]
+    for option, value in ("--unicode-errors", "ignore"), ("--score-column", "bob"):
+        assert main(command) == 1
+        assert option in capsys.readouterr().err
+        command += [option, value]
+    assert main(command) == 0
     assert "Spearman 1.0000" in capsys.readouterr().out
 
 
@@ -82,6 +105,10 @@ def test_plot_chooses_the_most_frequent_words():
         ("evaluate v.vec v.vec", "v.vec, line 1: expected two words and a score"),
         ("convert v.vec v.vec", "would replace the input"),
         ("convert v.vec gone/v.bin", "folder does not exist"),
+        ("convert v.vec v.npy", "the formats are .txt"),
+        ("convert v.vec v.bni.gz", "the formats are .txt"),
+        ("similar v.vec police --limit 5", "unknown word 'police'"),
+        ("similar v.vec qqqq --guess", "unknown word 'qqqq'"),
         ("plot v.vec -o p.doc", "must end in"),
         ("plot v.vec qqq -o p.png", "unknown word 'qqq'"),
     ],

@@ -2,21 +2,24 @@
 
 import argparse
 import os
+import signal
 import sys
 from collections.abc import Sequence
-from typing import NoReturn
+from contextlib import ExitStack, suppress
+from threading import current_thread, main_thread
+from typing import Any, NoReturn
 
 from tinygrad_w2v.cli import compare, run, train, vectors
 from tinygrad_w2v.compat.version import __version__
 
 PROGRAM = "tinygrad-w2v"
+_ABOUT = "PyTorch's training loop on numpy, small enough to learn from, with word2vec built on it."
 
 # Each has add_commands(subparsers), and gives each command a `handler`: a function of the parsed
 # arguments that may return an exit status.
-COMMAND_MODULES = (train, vectors, run, compare)
+COMMAND_MODULES = (run, compare, train, vectors)
 
 _MISTAKES = (ValueError, KeyError, OSError, ImportError, MemoryError, FloatingPointError)
-_INTERRUPTED, _PIPE_CLOSED = 130, 141  # what a shell reports for SIGINT and SIGPIPE
 
 
 class _Parser(argparse.ArgumentParser):
@@ -26,32 +29,58 @@ class _Parser(argparse.ArgumentParser):
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
-    parser = _Parser(PROGRAM, description="Train, query and draw word vectors.")
+    parser = _Parser(PROGRAM, description=_ABOUT)
     parser.add_argument("--version", action="version", version=f"{PROGRAM} {__version__}")
     parser.set_defaults(handler=lambda arguments: parser.print_help(), mistake_status=1)
-    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND")
+    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", dest="subcommand")
     for module in COMMAND_MODULES:
         module.add_commands(subparsers)
     arguments = parser.parse_args(argv)
+    with ExitStack() as stack:
+        if arguments.subcommand != "run":  # a script gets the process as `python` would give it
+            _prepare(stack)
+        try:
+            if sys.stdout is None and getattr(arguments, "output", None) == "-":
+                raise ValueError("cannot write -: standard output is closed")
+            status = arguments.handler(arguments)
+            print(end="", flush=True)  # so that a closed pipe shows here, and not as Python exits
+            return status or 0
+        except KeyboardInterrupt:
+            return 130  # what a shell reports for SIGINT
+        except BrokenPipeError:
+            _finish(sys.stdout)
+            return 141  # and for SIGPIPE
+        except _MISTAKES as error:
+            with suppress(OSError):
+                print(f"{PROGRAM}: {_describe(error)}", file=sys.stderr)
+            return arguments.mistake_status
+
+
+def _prepare(stack: ExitStack) -> None:
+    """Until the stack closes, let no signal leave drafts behind, and no stream stop the work."""
+    for stop in {signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)}:
+        # nohup ignores SIGHUP, and only the main thread may handle a signal.
+        if signal.getsignal(stop) == signal.SIG_DFL and current_thread() is main_thread():
+            signal.signal(stop, lambda number, frame: sys.exit(128 + number))
+            stack.callback(signal.signal, stop, signal.SIG_DFL)
+    if sys.stderr is None:  # closed, and print would take standard output in its place
+        sys.stderr = open(os.devnull, "w")  # noqa: SIM115
+    if hasattr(sys.stdout, "reconfigure"):
+        sys.stdout.reconfigure(errors="backslashreplace")  # cp1252 lacks most letters
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        stack.callback(_finish, stream)
+
+
+def _finish(stream: Any) -> None:
+    """Drop what a stream cannot take, which Python would report as it exits."""
     try:
-        status = arguments.handler(arguments)
-        sys.stdout.flush()  # so that a closed pipe shows here, and not as Python exits
-        return status or 0
-    except KeyboardInterrupt:
-        return _INTERRUPTED
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # exit flushes it again
-        return _PIPE_CLOSED
-    except _MISTAKES as error:
-        print(f"{PROGRAM}: {_describe(error)}", file=sys.stderr)
-        return arguments.mistake_status
+        print(end="", file=stream, flush=True)
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def _describe(error: Exception) -> str:
     if isinstance(error, OSError) and error.strerror:
-        message = f"{error.filename}: {error.strerror}" if error.filename else error.strerror
-    elif isinstance(error, MemoryError):
-        message = str(error) or "out of memory"
-    else:
-        message = str(error)
-    return " ".join(message.splitlines())
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    is_bare = isinstance(error, MemoryError) and not str(error)
+    return "out of memory" if is_bare else " ".join(str(error).splitlines())

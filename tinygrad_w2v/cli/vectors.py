@@ -1,71 +1,55 @@
 """The commands that use a file of vectors: similar, analogy, evaluate, plot and convert."""
 
 import argparse
-from collections.abc import Callable
+from argparse import Namespace
 from typing import Any
 
 from tinygrad_w2v.word2vec import plots
+from tinygrad_w2v.word2vec.text.streams import split_name
 from tinygrad_w2v.word2vec.vectors import evaluation, formats
+from tinygrad_w2v.word2vec.vectors.cosines import unit
 from tinygrad_w2v.word2vec.vectors.rated_sets import TestSet
 from tinygrad_w2v.word2vec.vectors.word_vectors import WordVectors
 
+_CONVERTIBLE = ("", ".txt", ".vec", ".w2v", ".emb", ".bin", ".tsv")
+
 
 def add_commands(subparsers: Any) -> None:
-    def command(name: str, handler: Callable[[argparse.Namespace], None]) -> Any:
-        parser = subparsers.add_parser(name, help=_SUMMARIES[name], description=_SUMMARIES[name])
+    """Add the five commands, each with the options for reading its file of vectors."""
+
+    def command(name: str, handler: Any, summary: str) -> Any:
+        parser = subparsers.add_parser(name, help=summary, description=summary)
         parser.set_defaults(handler=handler)
         parser.add_argument("vectors", metavar="VECTORS", help="word2vec .bin or text, or GloVe")
-        parser.add_argument(
-            "--encoding", default="utf-8", metavar="NAME", help="of VECTORS (default: utf-8)"
-        )
-        return parser
+        add = parser.add_argument_group("reading VECTORS").add_argument
+        add("--limit", type=_count, metavar="N", help="read only the first N words")
+        add("--encoding", default="utf-8", metavar="NAME", help="default: utf-8")
+        add("--unicode-errors", default="strict", metavar="HOW", help="ignore or replace bad bytes")
+        return parser.add_argument
 
-    similar = command("similar", _similar)
-    similar.add_argument("word", metavar="WORD")
+    similar = command("similar", _similar, "list the words nearest to a word, or to several's mean")
+    similar("words", nargs="+", metavar="WORD")
+    analogy = command("analogy", _analogy, "answer 'A is to B as C is to ?'")
+    analogy("words", nargs=3, metavar="WORD", help="A, B and C")
+    for add in similar, analogy:
+        add("-n", type=_count, default=10, help="words to list (default: 10)")
+        add("--guess", action="store_true", help="give an unknown word a vector from its spelling")
+        add("--restrict", type=_count, metavar="N", help="list only among the N most frequent")
 
-    analogy = command("analogy", _analogy)
-    for name in "abc":
-        analogy.add_argument(name, metavar=name.upper())
+    add = command("evaluate", _evaluate, "score vectors on files of word pairs and analogies")
+    add("files", nargs="+", metavar="FILE", help="word pairs or analogies")
+    restrict = "use only the N most frequent words (default: %(default)s)"
+    add("--restrict", type=_count, default=evaluation.RESTRICT, metavar="N", help=restrict)
+    add("--test-encoding", default="utf-8", metavar="NAME", help="of each FILE (default: utf-8)")
+    add("--score-column", metavar="NAME", help="in a table of pairs; with no header, its number")
 
-    for parser in (similar, analogy):
-        parser.add_argument("-n", type=_count, default=10, help="words to list (default: 10)")
-
-    evaluate = command("evaluate", _evaluate)
-    evaluate.add_argument("files", nargs="+", metavar="FILE", help="word pairs or analogies")
-    evaluate.add_argument(
-        "--restrict",
-        type=_count,
-        default=evaluation.RESTRICT,
-        metavar="N",
-        help="use only the N most frequent words (default: %(default)s)",
-    )
-    evaluate.add_argument(
-        "--test-encoding", default="utf-8", metavar="NAME", help="of each FILE (default: utf-8)"
-    )
-
-    plot = command("plot", _plot)
+    add = command("plot", _plot, "draw words as labelled points")
     # With nargs="*", argparse would refuse words that come after an option.
-    plot.add_argument(
-        "words", nargs="+", metavar="WORD", help=f"default: the {plots.DEFAULT_WORDS} most frequent"
-    ).required = False
-    plot.add_argument(
-        "-o", "--output", required=True, metavar="IMAGE", help=".png, .svg, .pdf or .jpg"
-    )
-    plot.usage = "%(prog)s [-h] [--encoding NAME] VECTORS [WORD ...] -o IMAGE"
+    add("words", nargs="+", metavar="WORD", help="default: the most frequent").required = False
+    add("-o", "--output", required=True, metavar="IMAGE", help=".png, .svg, .pdf or .jpg")
 
-    convert = command("convert", _convert)
-    convert.add_argument(
-        "output", metavar="OUTPUT", help=".bin, .tsv (Embedding Projector), or else word2vec text"
-    )
-
-
-_SUMMARIES = {
-    "similar": "list the words nearest to a word, with their cosines",
-    "analogy": "answer 'A is to B as C is to ?'",
-    "evaluate": "score vectors on files of word pairs and analogies",
-    "plot": "draw words as labelled points",
-    "convert": "write vectors in another format",
-}
+    add = command("convert", _convert, "write vectors in another format")
+    add("output", metavar="OUTPUT", help=f"{formats.FORMATS}; - is standard output")
 
 
 def _count(text: str) -> int:
@@ -74,28 +58,26 @@ def _count(text: str) -> int:
     return int(text)
 
 
-def _load(arguments: argparse.Namespace) -> WordVectors:
-    return WordVectors.load(arguments.vectors, arguments.encoding)
+def _load(args: Namespace) -> WordVectors:
+    return WordVectors.load(args.vectors, args.encoding, args.limit, args.unicode_errors)
 
 
-def _print_neighbours(neighbours: list[tuple[str, float]]) -> None:
-    for word, cosine in neighbours:
-        print(f"{word}\t{cosine:.6f}")
+def _similar(args: Namespace, negatives: int = 0) -> None:
+    vectors = _load(args)
+    terms = [unit(vectors.guess(w)) if args.guess and w not in vectors else w for w in args.words]
+    positive, negative = terms[negatives:], terms[:negatives]
+    for word, cos in vectors.most_similar(positive, negative, args.n, restrict_vocab=args.restrict):
+        print(f"{word}\t{cos:.6f}")
 
 
-def _similar(arguments: argparse.Namespace) -> None:
-    _print_neighbours(_load(arguments).most_similar(arguments.word, topn=arguments.n))
+def _analogy(args: Namespace) -> None:
+    _similar(args, negatives=1)  # B - A + C
 
 
-def _analogy(arguments: argparse.Namespace) -> None:
-    positive, negative = [arguments.b, arguments.c], [arguments.a]
-    _print_neighbours(_load(arguments).most_similar(positive, negative, topn=arguments.n))
-
-
-def _evaluate(arguments: argparse.Namespace) -> None:
-    tests = [TestSet.read(path, arguments.test_encoding) for path in arguments.files]
-    vectors = _load(arguments)
-    words = vectors.words[: arguments.restrict]
+def _evaluate(args: Namespace) -> None:
+    tests = [TestSet(path, args.test_encoding, args.score_column) for path in args.files]
+    vectors = _load(args)
+    words = vectors.words[: args.restrict]
     for test in tests:
         if test.holds_analogies():
             total = evaluation.score_analogies(words, vectors.vectors, test)
@@ -103,11 +85,11 @@ def _evaluate(arguments: argparse.Namespace) -> None:
             for name, score in [(test.path, total), *sections]:
                 accuracy = f"{score.accuracy:.4f}" if score.scored else "-"
                 counts = f"{score.correct} of {score.scored} correct"
-                print(f"{name}\taccuracy {accuracy}\t{counts}\t{_skipped(score)}")
+                print(name, f"accuracy {accuracy}", counts, _skipped(score), sep="\t")
         else:
             pairs = evaluation.score_pairs(words, vectors.vectors, test)
             counts = f"{pairs.scored} pairs"
-            print(f"{test.path}\tSpearman {pairs.spearman:.4f}\t{counts}\t{_skipped(pairs)}")
+            print(test.path, f"Spearman {pairs.spearman:.4f}", counts, _skipped(pairs), sep="\t")
 
 
 def _skipped(score: evaluation.PairScore | evaluation.AnalogyScore) -> str:
@@ -115,12 +97,14 @@ def _skipped(score: evaluation.PairScore | evaluation.AnalogyScore) -> str:
     return f"{score.skipped} skipped as unknown ({share:.1%})"
 
 
-def _plot(arguments: argparse.Namespace) -> None:
-    plots.check_plot(arguments.output)
-    formats.check_output(arguments.output, [arguments.vectors])
-    plots.plot(_load(arguments), arguments.output, arguments.words)
+def _plot(args: Namespace) -> None:
+    plots.check_plot(args.output)
+    formats.check_output(args.output, [args.vectors])
+    plots.plot(_load(args), args.output, args.words)
 
 
-def _convert(arguments: argparse.Namespace) -> None:
-    formats.check_output(arguments.output, [arguments.vectors])
-    _load(arguments).save(arguments.output)
+def _convert(args: Namespace) -> None:
+    if split_name(args.output)[1].lower() not in _CONVERTIBLE:
+        raise ValueError(f"cannot write {args.output}: the formats are {formats.FORMATS}")
+    formats.check_output(args.output, [args.vectors])
+    _load(args).save(args.output)

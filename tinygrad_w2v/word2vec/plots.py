@@ -3,6 +3,7 @@
 import logging
 import warnings
 from collections.abc import Iterable
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -22,24 +23,18 @@ _STYLE = {
     "svg.fonttype": "none",  # text stays text, drawn with the viewer's fonts
     "svg.hashsalt": "tinygrad_w2v",
     "figure.dpi": 130,
-    "font.size": 10,
     "grid.color": "#e4e4e4",  # faint, as labels lie over it
     **{f"axes3d.{axis}axis.panecolor": "#f8f8f8" for axis in "xyz"},
 }
-_POINT_COLOUR = "#d9541e"
+_COLOUR = "#d9541e"
 
 
 def check_plot(path: FilePath) -> None:
     """Refuse, before any long work, a picture that could not be drawn."""
     if Path(path).suffix.lower() not in _FORMATS:
         raise ValueError(f"cannot draw {path}: its name must end in one of {', '.join(_FORMATS)}")
-    try:
-        import matplotlib  # noqa: F401
-    except ImportError:
-        raise ImportError(
-            "pictures need matplotlib, which is in the plot extra: "
-            'pip install ".[plot]" in the project\'s folder, or pip install matplotlib'
-        ) from None
+    if not find_spec("matplotlib"):
+        raise ImportError('pictures need matplotlib: pip install matplotlib, or ".[plot]"')
 
 
 def plot(vectors: WordVectors, path: FilePath, words: Iterable[str] | None = None) -> None:
@@ -50,8 +45,7 @@ def plot(vectors: WordVectors, path: FilePath, words: Iterable[str] | None = Non
     check_plot(path)
     import matplotlib.style
 
-    if words is None:
-        words = vectors.words[:DEFAULT_WORDS]
+    words = vectors.words[:DEFAULT_WORDS] if words is None else words
     rows = sorted({vectors.get_index(w) for w in ([words] if isinstance(words, str) else words)})
     if not 1 <= len(rows) <= MOST_WORDS:
         raise ValueError(f"a legible picture takes 1 to {MOST_WORDS} words, not {len(rows)}")
@@ -59,10 +53,8 @@ def plot(vectors: WordVectors, path: FilePath, words: Iterable[str] | None = Non
     fonts, missing = choose_fonts("".join(labels))
     suffix = Path(path).suffix.lower()
     if missing and suffix != ".svg":
-        logging.getLogger(__name__).warning(
-            f"no installed font has {''.join(sorted(missing))[:10]!r}, so {path} shows boxes; "
-            "draw to .svg, which uses the viewer's fonts"
-        )
+        lack = f"no installed font has {''.join(sorted(missing))[:10]!r}, so {path} shows boxes"
+        logging.getLogger(__name__).warning(f"{lack}; draw to .svg, which uses the viewer's fonts")
     style: Any = ["default", _STYLE, {"font.family": [*fonts, "sans-serif"]}]
     with matplotlib.style.context(style), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
@@ -85,27 +77,22 @@ def _draw(points: np.ndarray, labels: list[str]) -> Any:
     from mpl_toolkits.mplot3d.proj3d import proj_transform  # type: ignore[import-untyped]
 
     # The area grows with the text. A cube's points crowd into its middle, and need more.
-    inches_per_letter = 0.4 if points.shape[1] == 3 else 0.26
-    width = max(8, 3 + inches_per_letter * sum(len(label) + 3 for label in labels) ** 0.5)
-    figure = Figure(figsize=(width, width * 0.85))
-    FigureCanvasAgg(figure)
+    is_cube, letters = points.shape[1] == 3, sum(len(label) + 3 for label in labels)
+    width = max(8, 3 + (0.4 if is_cube else 0.26) * letters**0.5)
+    figure = FigureCanvasAgg(Figure(figsize=(width, width * 0.85))).figure
     names = [f"dimension {n + 1}" for n in range(points.shape[1])]
     if points.shape[1] > 3:
         points, names = _principal_components(points)
     if points.shape[1] == 1:
         points = np.pad(points, [(0, 0), (0, 1)])
-    axes: Any
-    if points.shape[1] == 3:
-        axes = figure.add_axes(
-            (0, 0.04, 0.98, 0.96), projection="3d", xmargin=0, ymargin=0, zmargin=0
-        )
-    else:
-        axes = figure.add_axes((0.09, 0.08, 0.89, 0.9), xmargin=0.08, ymargin=0.06)
-    axes.scatter(*points.T, s=14, color=_POINT_COLOUR)
+    box = (0, 0.04, 0.98, 0.96) if is_cube else (0.09, 0.08, 0.89, 0.9)
+    axes: Any = figure.add_axes(box, projection="3d" if is_cube else None)
+    axes.margins(0 if is_cube else 0.07)
+    axes.scatter(*points.T, s=14, color=_COLOUR)
     axes.set(**dict(zip(("xlabel", "ylabel", "zlabel"), names)))
     axes.tick_params(labelsize=8, labelcolor="grey")
     figure.draw_without_rendering()  # settles the limits and the view
-    if points.shape[1] == 3:
+    if is_cube:
         points = np.column_stack(proj_transform(*points.T, axes.get_proj())[:2])
     _add_labels(figure, axes, axes.transData.transform(points), labels)
     return figure
@@ -125,6 +112,5 @@ def _add_labels(figure: Any, axes: Any, pixels: np.ndarray, labels: list[str]) -
     ends = np.clip(pixels, corners, corners + sizes)
     moved = np.hypot(*(ends - pixels).T) > 12
     lines = [to_figure(line) for line in zip(pixels[moved], ends[moved])]
-    figure.add_artist(
-        LineCollection(lines, transform=figure.transFigure, colors=_POINT_COLOUR, linewidths=0.3)
-    )
+    leaders = LineCollection(lines, transform=figure.transFigure, colors=_COLOUR, linewidths=0.3)
+    figure.add_artist(leaders)

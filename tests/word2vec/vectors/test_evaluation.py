@@ -17,6 +17,13 @@ PAIRS = "man\twoman\t8.5\nking\tqueen\t8.5\nman\tcafé\t1\nman\tmoon\t2\n"
 ANALOGIES = ": royal\nman woman king queen\nman woman king café\nman woman sun moon\n"
 
 
+def table(header, row):
+    """PAIRS in another layout, where `n` and `other` are numbers that rank them otherwise."""
+    pairs = enumerate(line.split("\t") for line in PAIRS.splitlines())
+    rows = [row.format(n=n, a=a, b=b, score=score, other=n * n) for n, (a, b, score) in pairs]
+    return "\n".join([header, *rows])
+
+
 def write(tmp_path, text):
     (tmp_path / "set.txt").write_bytes(text.encode())
     return tmp_path / "set.txt"
@@ -73,11 +80,21 @@ def test_analogy_scores_are_gensims(restrict):
         "My ratings\nWord 1\tWord 2\tHuman (mean)\n" + PAIRS,
         "word1 word2 mean score\n" + PAIRS.replace("é", "e\u0301").replace("\n", "\r"),
         PAIRS.replace("moon", "full moon"),
+        PAIRS.replace("man\t", "man\t\t"),
+        "Ratings of word pairs, by students\nword1,word2,score\n" + PAIRS.replace("\t", ","),
+        table(",word1,word2,similarity", "{n},{a},{b},{score}"),  # pandas
+        table("\tw1\tw2\tsd\tsim", "{n}\t{a}\t{b}\t{other}\t{score}"),
+        table('"w1" "w2" "sd" "score"', '"{n}" "{a}" "{b}" {other} {score}'),  # R
+        table("id;first;second;Rating", "{n};{a};{b};{score}"),
+        table(",word1,word2,score", ",{a},{b},{score}"),  # a sheet that starts in column B
+        table("Word 1,Word 2,Human (mean),1,2,3", "{a},{b},{score},{other},,{n}"),
+        table("w1\tw2\tPOS\tSimLex999\tSimAssoc333\tSD(SimLex)", "{a}\t{b}\tN\t{score}\t{n}\t1"),
+        table("", "{a}\t{b}\tV\t{score}\tSYNONYMS"),
     ],
 )
 def test_pairs_as_people_save_them(tmp_path, text):
     score = SMALL.evaluate_word_pairs(write(tmp_path, text))
-    assert not _test_sets.TestSet.read(tmp_path / "set.txt").holds_analogies()
+    assert not _test_sets.TestSet(tmp_path / "set.txt").holds_analogies()
     assert (score.scored, score.skipped) == (3, 1)
     assert score.spearman == pytest.approx(3**0.5 / 2)  # ranks 2.5, 2.5, 1 against 2, 3, 1
 
@@ -93,7 +110,7 @@ def test_pairs_as_people_save_them(tmp_path, text):
 )
 def test_analogies_as_people_save_them(tmp_path, text):
     score = SMALL.evaluate_word_analogies(write(tmp_path, text))
-    assert _test_sets.TestSet.read(tmp_path / "set.txt").holds_analogies()
+    assert _test_sets.TestSet(tmp_path / "set.txt").holds_analogies()
     assert (score.correct, score.scored, score.skipped, score.accuracy) == (1, 2, 1, 0.5)
 
 
@@ -105,7 +122,10 @@ def test_analogies_as_people_save_them(tmp_path, text):
         (PAIRS + "man king nan\n", "line 5: expected two words and a score"),
         ("one two score\nman king n/a\n" + PAIRS, "line 2: expected two words and a score"),
         ("man 3\n" + PAIRS, "line 1: expected two words and a score"),
-        ("man,king,6,5\n", "line 1: expected two words and a score"),
+        ("man,king,6,5\n", r"--score-column .* from \['3', '4'\]"),
+        (PAIRS + "man,king,6,5\n", "line 5: expected two words and a score"),
+        ("man king n/a\n" + PAIRS, "line 1: expected two words and a score"),
+        ("a,b,mean,sd\nman,king,,1\nman,woman,2,1\nking,queen,3,1\nman,café,1,0\n", "line 2: exp"),
         ("sun moon 1\nman king 2\n", "both words of 1 of its 2 pairs"),
         ("man woman 1\nman king 1\n", "all scores or all cosines are equal"),
     ],
@@ -127,3 +147,21 @@ def test_faulty_analogies_are_refused(tmp_path, text, message):
 def test_a_given_word_is_never_the_answer(tmp_path):
     vectors = WordVectors(SMALL.words[:3], SMALL.vectors[:3])
     assert vectors.evaluate_word_analogies(write(tmp_path, "man woman king man\n")).correct == 0
+
+
+@pytest.mark.parametrize(
+    ("header", "column"), [("a,b,Similarity,Relatedness", "relatedness"), ("", 4), ("", "4")]
+)
+def test_a_score_column_in_doubt_must_be_chosen(tmp_path, header, column):
+    path = write(tmp_path, table(header, "{a},{b},{other},{score}"))
+    for wrong in (None, "absent", 1):
+        with pytest.raises(ValueError, match="--score-column"):
+            SMALL.evaluate_word_pairs(path, score_column=wrong)
+    score = SMALL.evaluate_word_pairs(path, score_column=column)
+    assert score.spearman == pytest.approx(3**0.5 / 2)
+
+
+@pytest.mark.parametrize("text", ["1 2 8\n3 4 9\n1 5 1", ",a,b,score\n0,1,2,8\n1,3,4,9\n2,1,5,1"])
+def test_the_words_of_a_pair_may_be_numbers(tmp_path, text):
+    score = WordVectors(range(1, 6), SMALL.vectors).evaluate_word_pairs(write(tmp_path, text))
+    assert (score.scored, score.spearman) == (3, pytest.approx(1))

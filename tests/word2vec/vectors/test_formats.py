@@ -2,6 +2,7 @@ import gzip
 import os
 import random
 import tracemalloc
+import zipfile
 
 import numpy as np
 import pytest
@@ -11,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from tinygrad_w2v.word2vec.vectors.formats import check_output
+from tinygrad_w2v.word2vec.vectors.formats import check_output, check_words
 from tinygrad_w2v.word2vec.vectors.word_vectors import WordVectors
 
 WORDS = ["the", "Sun", "naïve", "太陽", "no\xa0break", "a\u2028b", "\x85", "a\tb", "#", '"', "42"]
@@ -24,6 +25,17 @@ def assert_same(ours, words, vectors):
     assert ours.words == list(words)
     assert ours.vectors.shape == vectors.shape
     assert ours.vectors.tobytes() == vectors.tobytes()
+
+
+def is_blank(word):
+    """Whether it may vanish under JavaScript's trim(), by which the Projector skips lines."""
+    return all(letter.isspace() or letter == "\ufeff" for letter in word)
+
+
+def entries(name, *words):
+    """A file of these words, of one dimension, whose vectors count up from 0."""
+    numbers = [np.float32(n).tobytes() if ".bin" in name else b"%d" % n for n in range(len(words))]
+    return b"%d 1\n" % len(words) + b"".join(b"%b %b\n" % row for row in zip(words, numbers))
 
 
 def load(tmp_path, content, name="v.txt", **options):
@@ -94,6 +106,8 @@ def test_projector_gets_numbers_in_one_file_and_words_in_another(tmp_path_factor
     written = WordVectors(*table)
     written.save(folder / "v.tsv")
     words = (folder / "v_metadata.tsv").read_bytes().decode().split("\n")[:-1]
+    assert len(words) == len(written) and all(word.strip() for word in words)
+    words = [old if is_blank(old) else new for old, new in zip(written, words)]
     assert_same(written, words, np.loadtxt(folder / "v.tsv", np.float32, delimiter="\t", ndmin=2))
 
 
@@ -136,8 +150,8 @@ def test_text_as_editors_save_it(tmp_path, header, resave):
     [
         (b"", "is empty"),
         (b"0 5\n", "holds no vectors"),
-        (b"3 1\na 1\nb 2\n", "line 1: the header promises 3 words but the file holds 2"),
-        (b"1 1\na 1\nb 2\n", "line 1: the header promises 1 words but the file holds 2"),
+        (b"3 1\na 1\nb 2\n", "promises 3 words, but it holds 2: .*truncated.*--limit 2"),
+        (b"1 1\na 1\nb 2\n", "promises 1 words, but it holds 2$"),
         (b"2 3\na 1 2\nb 3 4\n", "line 2: 'a' is followed by 2 numbers, not 3"),
         (b"a 1 2\n\nb 3\n", "line 3: 'b' is followed by 1 numbers, not 2"),
         (b"a 1 2\nb\nc 1 2\n", "line 2: 'b' is followed by 0 numbers"),
@@ -146,7 +160,6 @@ def test_text_as_editors_save_it(tmp_path, header, resave):
         (b"a 1 2\nb 1 nan\n", "line 2: .* not finite"),
         (b"a 1 2\nb -inf 1\n", "line 2: .* not finite"),
         (b"a 1 2\nb 1e39 1\n", "line 2: .* not finite"),
-        (b"2 1\na 1\n\na 2\n", "line 4: the word 'a' is repeated"),
         (b"2 1\na 1\n 2\n", "line 3: a word is empty"),
         (b"a 0.125 0.375\nb 0.625 0.8", "line 2: .* truncated"),
         (b"a\t1 2\nb\t3 4\n", "line 1: expected a word, a space"),
@@ -163,13 +176,12 @@ def test_faulty_text_is_refused_by_its_line(tmp_path, content, message):
     ("content", "message"),
     [
         (b"", "not a word2vec binary file"),
-        (b"2 1\na " + ONE, "entry 2: the file is truncated"),
-        (b"2 1\na " + ONE + b"b " + ONE[:3], "entry 2: the file is truncated"),
-        (b"1 1\na " + ONE + b"b " + ONE, "entry 2: the file goes on"),
-        (b"1 1\na " + ONE + ONE, "entry 2: the file goes on"),
-        (b"2 1\na " + ONE + b"a " + ONE, "entry 2: the word 'a' is repeated"),
+        (b"2 1\na " + ONE, "holds 1: it is truncated"),
+        (b"2 1\na " + ONE + b"b " + ONE[:3], "holds 1: it is truncated"),
+        (b"1 1\na " + ONE + b"b " + ONE, "promises 1 words, but it holds 2"),
+        (b"1 1\na " + ONE + ONE, "goes on after the 1 words"),
         (b"1 1\na " + np.float32("nan").tobytes(), "entry 1: .* not finite"),
-        (b"1 1\n\xe9 " + ONE, "entry 1: .*--encoding"),
+        (b"1 1\n\xe9 " + ONE, r"not utf-8 at b'\\xe9'.*--encoding"),
     ],
 )
 def test_faulty_binary_is_refused_by_its_entry(tmp_path, content, message):
@@ -244,7 +256,7 @@ def test_what_could_not_be_read_back_is_not_written(tmp_path, name, word, number
 
 
 def test_a_tab_would_split_a_projector_word(tmp_path):
-    with pytest.raises(ValueError, match="separates fields"):
+    with pytest.raises(ValueError, match="cannot be stored"):
         SAMPLE.save(tmp_path / "v.tsv")
 
 
@@ -256,7 +268,6 @@ def test_a_tab_would_split_a_projector_word(tmp_path):
         ("soft", "replace the input"),
         ("hard", "replace the input"),
         ("v.tsv", "replace the input"),
-        ("planned", "replace the input"),
         ("folder", "Is a directory"),
         ("new/", "not the name of a file"),
         ("", "not the name of a file"),
@@ -274,7 +285,7 @@ def test_check_output_refuses(tmp_path, monkeypatch, output, message):
     os.symlink("loop", "loop")
     os.link("v_metadata.tsv", "hard")
     with pytest.raises(ValueError, match=message):
-        check_output(output, ["v_metadata.tsv", "planned"])
+        check_output(output, ["absent", "v_metadata.tsv"])
 
 
 def test_check_output_passes_a_good_path_and_leaves_no_trace(tmp_path):
@@ -282,3 +293,109 @@ def test_check_output_passes_a_good_path_and_leaves_no_trace(tmp_path):
     for output in (tmp_path / "old.txt", tmp_path / "new.tsv", os.devnull):
         check_output(output, [__file__, "-"])
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_a_blank_word_keeps_its_line_among_the_projectors_labels(tmp_path):
+    WordVectors(["\ufeff", "a", "\xa0", "\u3000\u2028", "b"], np.eye(5)).save(tmp_path / "v.tsv")
+    labels = (tmp_path / "v_metadata.tsv").read_text("utf-8").split("\n")
+    assert labels == [r"\ufeff", "a", r"\xa0", r"\u3000\u2028", "b", ""]
+
+
+@pytest.mark.parametrize("name", ["v.vec", "v.bin"])
+def test_a_repeated_word_keeps_its_first_vector(tmp_path, caplog, name):
+    vectors = load(tmp_path, entries(name, b"a", b"b", b"a", b"c", b"b", b"a", b"d"), name)
+    assert_same(vectors, "abcd", np.float32([[0], [1], [3], [6]]))
+    assert caplog.messages == [f"{tmp_path / name}: dropped 3 repeated word(s)"]
+
+
+@pytest.mark.parametrize("name", ["v.vec", "v.bin"])
+@pytest.mark.parametrize("errors", ["ignore", "replace"])
+def test_words_cut_within_a_letter_load_on_request_as_in_gensim(tmp_path, name, errors):
+    content = entries(name, "день".encode(), "ночь".encode()[:-1], "утро".encode())
+    with pytest.raises(ValueError, match="unicode_errors"):
+        load(tmp_path, content, name)
+    theirs = KeyedVectors.load_word2vec_format(
+        tmp_path / name, binary=".bin" in name, unicode_errors=errors
+    )
+    ours = WordVectors.load(tmp_path / name, unicode_errors=errors)
+    assert_same(ours, theirs.index_to_key, theirs.vectors)
+
+
+def test_a_word_that_is_ignored_whole_keeps_its_row(tmp_path):
+    vectors = load(tmp_path, entries("v.txt", b"\xd0", b"b"), unicode_errors="ignore")
+    assert_same(vectors, "\ufffdb", np.float32([[0], [1]]))
+
+
+@pytest.mark.parametrize("name", ["lee_fasttext.vec", "euclidean_vectors.bin", "test_glove.txt"])
+@pytest.mark.parametrize("limit", [1, 50, 10**6])
+def test_limit_is_gensims(name, limit):
+    theirs = KeyedVectors.load_word2vec_format(
+        datapath(name), binary=".bin" in name, no_header="glove" in name
+    )
+    ours = WordVectors.load(datapath(name), limit=limit)
+    assert_same(ours, theirs.index_to_key[:limit], theirs.vectors[:limit])
+
+
+@pytest.mark.parametrize("name", ["v.vec", "v.bin"])
+@pytest.mark.parametrize("rest", [b"", b"c", b"\xff\xfe \0\0\0\0\0 junk\n"])
+def test_limit_looks_no_further(tmp_path, name, rest):
+    content = b"900" + entries(name, b"a", b"b") + rest
+    assert_same(load(tmp_path, content, name, limit=2), "ab", np.float32([[0], [1]]))
+    with pytest.raises(ValueError, match=name):
+        WordVectors.load(tmp_path / name, limit=5)
+
+
+@pytest.mark.parametrize("options", [{"limit": 0}, {"limit": -1}, {"unicode_errors": "skip"}])
+def test_a_wrong_option_is_named(options):
+    with pytest.raises(ValueError, match=f"{[*options][0]} must be"):
+        WordVectors.load(datapath("test_glove.txt"), **options)
+
+
+def test_numbers_of_varying_length_need_no_final_line_break(tmp_path):
+    vectors = load(tmp_path, b"a 0.5 -0.12345\nb 0.031 0.25")
+    assert_same(vectors, "ab", np.float32([[0.5, -0.12345], [0.031, 0.25]]))
+
+
+@pytest.mark.parametrize("dim", [2, 300, 3000])
+@pytest.mark.parametrize("header", [True, False])
+def test_text_under_a_binary_name_is_named_for_what_it_is(tmp_path, dim, header):
+    theirs = KeyedVectors(dim)
+    theirs.add_vectors(["a", "b", "é"], np.full((3, dim), 0.5))  # four bytes each, as in binary
+    theirs.save_word2vec_format(tmp_path / "v.bin", write_header=header)
+    with pytest.raises(ValueError, match="v.bin is (text.*binary=True|not a word2vec binary)"):
+        WordVectors.load(tmp_path / "v.bin")
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("lee_fasttext_new.bin", "a fastText model: give the .vec"),
+        ("lee_fasttext.bin", "a fastText model: give the .vec"),
+        ("word2vec_3.3", "a pickle.*save_word2vec_format"),
+        ("ft_kv_3.6.0.model.gz", "a pickle.*save_word2vec_format"),
+    ],
+)
+def test_a_model_is_told_from_its_vectors(name, message):
+    with pytest.raises(ValueError, match=f"{name} is {message}"):
+        WordVectors.load(datapath(name))
+
+
+def test_a_zip_must_be_unpacked(tmp_path):
+    with zipfile.ZipFile(tmp_path / "v.zip", "w") as archive:
+        archive.writestr("v.txt", "a 1 2\n")
+    with pytest.raises(ValueError, match="v.zip is a zip archive: unpack"):
+        WordVectors.load(tmp_path / "v.zip")
+
+
+@pytest.mark.parametrize("name", ["v.npy", "v.CSV", "v.kv", "v.json.gz", "v.model", "v.zip"])
+def test_no_text_is_written_under_another_formats_name(tmp_path, name):
+    with pytest.raises(ValueError, match=r"the formats are \.txt .*\.bin .*\.tsv"):
+        SAMPLE.save(tmp_path / name)
+    assert not os.listdir(tmp_path)
+
+
+def test_words_are_checked_without_their_vectors():
+    check_words("v.bin", ["a", "b\tc"])
+    for name, word in [("v.bin", "new york"), ("v.tsv", "b\tc"), ("-", "\udc80"), ("v.vec", "")]:
+        with pytest.raises(ValueError, match=f"cannot write {name}: .*word"):
+            check_words(name, ["a", word])

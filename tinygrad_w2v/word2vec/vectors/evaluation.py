@@ -1,6 +1,7 @@
 """Scoring vectors on rated pairs of words and on analogies, by gensim's rules."""
 
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -27,9 +28,9 @@ class PairScore:
 class AnalogyScore:
     """Counts of questions: `scored` ones, of which some are `correct`, and `skipped` ones."""
 
-    correct: int = 0
-    scored: int = 0
-    skipped: int = 0
+    correct: int
+    scored: int
+    skipped: int
     sections: dict[str, "AnalogyScore"] = field(default_factory=dict, repr=False)
 
     @property
@@ -43,10 +44,8 @@ def score_pairs(words: list[str], vectors: np.ndarray, test: TestSet) -> PairSco
     rows = _spellings(words, (word for pair in pairs for word in pair[:2]))
     known = [(rows[a][0], rows[b][0], score) for a, b, score in pairs if rows[a] and rows[b]]
     if len(known) < 2:
-        raise ValueError(
-            f"{test.path}: the vectors have both words of {len(known)} of its {len(pairs)} pairs, "
-            "too few for a correlation"
-        )
+        found = f"both words of {len(known)} of its {len(pairs)} pairs"
+        raise ValueError(f"{test.path}: the vectors have {found}, too few for a correlation")
     first, second, scores = map(np.array, zip(*known))
     cosines = (unit(vectors[first]) * unit(vectors[second])).sum(axis=1)
     if np.ptp(scores) == 0 or np.ptp(cosines) == 0:
@@ -60,18 +59,10 @@ def score_analogies(words: list[str], vectors: np.ndarray, test: TestSet) -> Ana
     """Answer each "a is to b as c is to d" of known words with the nearest to b - a + c."""
     questions = [(name, [_fold(word) for word in row]) for name, row in test.analogies()]
     rows = _spellings(words, (word for _, question in questions for word in question))
-    total = AnalogyScore(sections={name: AnalogyScore() for name, _ in questions})
-    known = []
-    for name, question in questions:
-        spellings = [rows[word] for word in question]
-        if all(spellings):
-            known.append((name, spellings))
-        else:
-            total.skipped += 1
-            total.sections[name].skipped += 1
+    known = [(name, q) for name, asked in questions if all(q := [rows[word] for word in asked])]
     if not known:
         raise ValueError(f"{test.path}: the vectors have all four words of none of its questions")
-    units = unit(vectors[: len(words)])
+    units, correct = unit(vectors[: len(words)]), Counter[str]()
     buffer = np.empty((min(len(known), _QUESTIONS_PER_BLOCK), len(words)), np.float32)
     for start in range(0, len(known), _QUESTIONS_PER_BLOCK):
         block = known[start : start + _QUESTIONS_PER_BLOCK]
@@ -80,11 +71,10 @@ def score_analogies(words: list[str], vectors: np.ndarray, test: TestSet) -> Ana
         products = np.matmul(targets, units.T, out=buffer[: len(block)])
         for (name, (a, b, c, d)), nearness in zip(block, products):
             nearness[a + b + c] = -np.inf
-            correct = int(nearness.argmax()) in d and d not in (a, b, c)
-            for score in (total, total.sections[name]):
-                score.scored += 1
-                score.correct += correct
-    return total
+            correct[name] += int(nearness.argmax()) in d and d not in (a, b, c)
+    asked, scored = (Counter(name for name, _ in some) for some in (questions, known))
+    sections = {s: AnalogyScore(correct[s], scored[s], asked[s] - scored[s]) for s in asked}
+    return AnalogyScore(correct.total(), len(known), len(questions) - len(known), sections)
 
 
 def _fold(word: str) -> str:

@@ -1,20 +1,19 @@
 """Labels for a picture: text that can be drawn, fonts that have it, and a free place for each."""
 
 import unicodedata
-from typing import Any
+from contextlib import suppress
 
 import numpy as np
 
 _LONGEST_LABEL = 40
+_DEFAULT_FONT = "DejaVu Sans"  # comes with matplotlib
 _CELL = 3  # pixels: labels are placed on a grid this fine
 
 
 def label_text(word: str) -> str:
     """The word as it is, but for control characters, which no image format may hold."""
-    text = "".join(
-        ascii(letter)[1:-1] if unicodedata.category(letter) in ("Cc", "Cs", "Cn") else letter
-        for letter in word
-    )
+    unfit = ("Cc", "Cs", "Cn")
+    text = "".join(ascii(c)[1:-1] if unicodedata.category(c) in unfit else c for c in word)
     return text if len(text) <= _LONGEST_LABEL else text[: _LONGEST_LABEL - 1] + "…"
 
 
@@ -22,27 +21,18 @@ def choose_fonts(text: str) -> tuple[list[str], set[str]]:
     """Installed font families that together draw the text, and the letters that none has."""
     from matplotlib import font_manager
 
-    default = "DejaVu Sans"  # comes with matplotlib
-    faces = sorted(font_manager.fontManager.ttflist, key=_plainness)
-    files = {face.name: face.fname for face in faces}  # of each family, the plainest face
-    families, missing = [default], {letter for letter in text if letter.isprintable()}
-    for family in sorted(files, key=lambda name: (name != default, "Sans" not in name, name)):
-        if not missing:
-            break
-        if family.startswith("Last Resort"):  # has every letter, as a box
-            continue
-        try:
-            has = font_manager.get_font(files[family]).get_char_index
-        except (OSError, RuntimeError):  # uninstalled since it was listed, or not scalable
-            continue
-        if found := {letter for letter in missing if has(ord(letter))}:
-            families.append(family)
-            missing -= found
+    # Of each family, the plainest face. "Last Resort" has every letter, as a box.
+    faces = [face for face in font_manager.fontManager.ttflist if "Last Resort" not in face.name]
+    faces.sort(key=lambda f: (f.style == "normal", f.weight == 400, f.stretch == "normal"))
+    files = {face.name: face.fname for face in faces}
+    families, missing = [_DEFAULT_FONT], {letter for letter in text if letter.isprintable()}
+    for family in sorted(files, key=lambda name: (name != _DEFAULT_FONT, "Sans" not in name, name)):
+        with suppress(OSError, RuntimeError):  # uninstalled since it was listed, or not scalable
+            font = font_manager.get_font(files[family]) if missing else None
+            if found := {c for c in missing if font and font.get_char_index(ord(c))}:
+                families.append(family)
+                missing -= found
     return list(dict.fromkeys(families)), missing
-
-
-def _plainness(face: Any) -> tuple[bool, ...]:
-    return face.style == "normal", face.weight in (400, "normal"), face.stretch == "normal"
 
 
 def place_labels(points: np.ndarray, sizes: np.ndarray, canvas: np.ndarray) -> np.ndarray:
@@ -59,7 +49,7 @@ def place_labels(points: np.ndarray, sizes: np.ndarray, canvas: np.ndarray) -> n
         for reach in (10, 40, max(taken.shape)):  # most labels find room close by
             left, bottom = start = np.maximum(cell - size - reach, 0)
             right, top = cell + size + reach
-            free = _free_corners(taken[left:right, bottom:top], size) + start
+            free = _free_corners(taken[left:right, bottom:top], *size) + start
             if len(free):
                 break
         else:
@@ -73,8 +63,7 @@ def place_labels(points: np.ndarray, sizes: np.ndarray, canvas: np.ndarray) -> n
     return np.array(corners) * _CELL
 
 
-def _free_corners(taken: np.ndarray, size: np.ndarray) -> np.ndarray:
-    """Every (x, y) from which a box of `size` covers no taken cell, by a summed-area table."""
+def _free_corners(taken: np.ndarray, w: int, h: int) -> np.ndarray:
+    """Every (x, y) from which a box of w by h covers no taken cell, by a summed-area table."""
     sums = np.pad(taken, (1, 0)).cumsum(axis=0, dtype=np.int32).cumsum(axis=1, dtype=np.int32)
-    w, h = size
     return np.argwhere(sums[w:, h:] - sums[:-w, h:] - sums[w:, :-h] + sums[:-w, :-h] == 0)

@@ -2,52 +2,43 @@
 
 import csv
 import re
-from dataclasses import dataclass
+from itertools import zip_longest
+from typing import Any
 
 from tinygrad_w2v.compat.files import FilePath
-from tinygrad_w2v.word2vec.text.streams import open_text
+from tinygrad_w2v.word2vec.text.streams import open_input, reading_codec
 
 _NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d{1,2})?")
-_ADVICE = "save it as UTF-8, or name its encoding with --test-encoding"
+_NUMBER_OR_GAP = re.compile(rf"{_NUMBER.pattern}|n/?a|nan|", re.IGNORECASE)
+_SCORE_NAMES = r"sim(ilarity|lex\d*)?|relatedness|score|rating|(human \()?mean\)?"
 
 
-@dataclass
 class TestSet:
-    """The lines of a file, by number, without blank lines and # comments."""
+    """The lines of a file, by number, without blank lines and # comments.
 
-    path: FilePath
-    lines: dict[int, str]
+    `score_column` is a name in the header of a table of pairs or, with none, a number from 1.
+    """
 
-    @classmethod
-    def read(cls, path: FilePath, encoding: str = "utf-8") -> "TestSet":
-        with open_text(path, encoding, _ADVICE) as text:
-            # A spreadsheet pads rows with separators, and quotes a comment that holds one.
-            rows = enumerate((line.strip().rstrip(",; \t") for line in text), start=1)
-            lines = {n: line for n, line in rows if line and not line.startswith(("#", '"#'))}
-        if not lines:
+    def __init__(self, path: FilePath, encoding: str = "utf-8", score_column: Any = None) -> None:
+        with open_input(path) as stream:
+            try:
+                text = stream.read().decode(reading_codec(encoding))
+            except UnicodeError:
+                advice = "save it as UTF-8, or name its encoding with --test-encoding"
+                raise ValueError(f"{path} is not {encoding} text: {advice}") from None
+        # A spreadsheet pads rows with separators, and quotes a comment that holds one.
+        rows = enumerate((line.strip().rstrip(",; \t") for line in re.split("\r\n?|\n", text)), 1)
+        self.lines = {n: line for n, line in rows if line and not line.startswith(("#", '"#'))}
+        self.path, self.score_column = path, score_column
+        if not self.lines:
             raise ValueError(f"{path} holds no word pairs or analogies")
-        return cls(path, lines)
 
     def holds_analogies(self) -> bool:
         """Whether it starts with a section, or is mostly lines of four words."""
         lines = list(self.lines.values())[:20]
         rows = [_split(line, 4) for line in lines]
-        questions = sum(bool(row) and not any(map(_NUMBER.fullmatch, row)) for row in rows)
+        questions = sum(len(row) == 4 and not any(map(_NUMBER.fullmatch, row)) for row in rows)
         return lines[0].startswith(":") or 2 * questions > len(lines)
-
-    def pairs(self) -> list[tuple[str, str, float]]:
-        """Each pair with its score. Above them may stand a title, and names for the columns."""
-        pairs, in_header = [], True
-        for number, line in self.lines.items():
-            row = _split(line, 3)
-            if row and _NUMBER.fullmatch(row[2]):
-                pairs.append((row[0], row[1], float(row[2].replace(",", "."))))
-            elif not in_header or _NUMBER.fullmatch(re.split(r"[\s,;]", line)[-1]):
-                raise self._fault(number, "two words and a score")
-            in_header = in_header and not row
-        if not pairs:
-            raise self._fault(max(self.lines), "two words and a score")
-        return pairs
 
     def analogies(self) -> list[tuple[str, list[str]]]:
         """Each question's section and its four words."""
@@ -55,23 +46,65 @@ class TestSet:
         for number, line in self.lines.items():
             if line.startswith(":"):
                 section = line.lstrip(":,; \t")
-            elif row := _split(line, 4):
+            elif len(row := _split(line, 4)) == 4:
                 questions.append((section, row))
             else:
                 raise self._fault(number, "four words, or ': name' to start a section")
         return questions
+
+    def pairs(self) -> list[tuple[str, str, float]]:
+        """Each pair with its score. Above them may stand a title, and names for the columns."""
+        rows = {number: _split(line, 3) for number, line in self.lines.items()}
+        columns = list(zip_longest(*[row for row in rows.values() if row][-99:], fillvalue=""))
+        filled, numeric = _mostly(bool, columns), _mostly(_NUMBER.fullmatch, columns)
+        words = [column for column in filled if column not in numeric][:2]
+        choices = [column for column in numeric if column > max([1, *words])]
+
+        header: list[str] = []
+        for number, row in list(rows.items()):
+            if not choices or (not row and self.lines[number][-1].isdigit()):
+                raise self._fault(number, "two words and a score")
+            if row and all(_NUMBER_OR_GAP.fullmatch(row[c]) for c in numeric if c < len(row)):
+                break
+            header = rows.pop(number)
+        if 0 in numeric and len(header) == filled[-1]:  # the column of row numbers has no name
+            header = ["", *header]
+        score = self._choose(choices, header)
+        one, other = words if len(words) == 2 else (score - 2, score - 1)  # words may be numbers
+
+        width = max(len(header), filled[-1] + 1)
+        for number, row in rows.items():
+            if not score < len(row) <= width or not _NUMBER.fullmatch(row[score]):
+                raise self._fault(number, "two words and a score")
+        return [(r[one], r[other], float(r[score].replace(",", "."))) for r in rows.values()]
+
+    def _choose(self, columns: list[int], header: list[str]) -> int:
+        """Which column of numbers is the score: the one wanted, the only one, or one so named."""
+        names = {c: header[c] if c < len(header) else str(c + 1) for c in columns}
+        usual = ".*" if len(columns) == 1 else _SCORE_NAMES
+        wanted = usual if self.score_column is None else re.escape(str(self.score_column))
+        if len(found := [c for c in columns if re.fullmatch(wanted, names[c], re.I)]) != 1:
+            choice = f"--score-column (score_column in Python), from {list(names.values())[:20]}"
+            raise ValueError(f"{self.path}: choose the column of scores with {choice}")
+        return found[0]
 
     def _fault(self, number: int, expected: str) -> ValueError:
         found = self.lines[number][:60]
         return ValueError(f"{self.path}, line {number}: expected {expected}, but found {found!r}")
 
 
+def _mostly(test: Any, columns: list[tuple[str, ...]]) -> list[int]:
+    """The columns of which more than half the cells pass a test."""
+    return [n for n, cells in enumerate(columns) if 2 * len([*filter(test, cells)]) > len(cells)]
+
+
 def _split(line: str, count: int) -> list[str]:
-    """The line's fields by the first separator that gives `count` of them, or else none."""
-    if len(line) < csv.field_size_limit():
-        for separator in "\t;, ":
-            if separator in line:
-                row = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-                if len(fields := [field.strip() for field in row if field]) == count:
-                    return fields
+    """The line's cells by the first separator that fills `count` or more, or else none."""
+    for separator in "\t;, " if len(line) < csv.field_size_limit() else "":
+        if separator in line:
+            row = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+            if len(filled := [cell.strip() for cell in row if cell]) >= count:
+                # Tabs may only line the words up, but an empty cell of a table keeps its place.
+                is_aligned = len(filled) == count and (separator == "\t" or count == 4)
+                return filled if is_aligned else [cell.strip() for cell in row]
     return []

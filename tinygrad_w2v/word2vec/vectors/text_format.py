@@ -1,20 +1,21 @@
 """word2vec's text format, a word and its numbers on each line; GloVe's is the same, headless."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from io import TextIOWrapper
 from itertools import chain, islice
-from typing import TextIO
+from typing import Any
 
 import numpy as np
 
 from tinygrad_w2v.compat.files import FilePath
-from tinygrad_w2v.word2vec.text.streams import open_text
 
-LONGEST_ROW = 1 << 24  # bytes or characters: room for a million dimensions
+LONGEST_ROW = 1 << 24  # bytes: room for a million dimensions
 NUMBERS_PER_BLOCK = 1 << 15  # converted in one numpy call, and small enough to stay in cache
 
-_ADVICE = "name its encoding with --encoding or, if it is binary, end its name in .bin"
-
+# The count that a header promises, the words, their float32s, and where each entry stands.
+Entries = tuple[int | None, list[str], bytearray, Sequence[int]]
 Row = tuple[int, str, str]  # the line's number, its word, and the rest of it
 
 
@@ -24,65 +25,54 @@ def parse_header(line: str) -> tuple[int, int] | None:
     return (int(match[1]), int(match[2])) if match else None
 
 
-def read_text(path: FilePath, encoding: str) -> tuple[list[str], np.ndarray, list[int]]:
-    """The words, their vectors, and the number of the line that each stands on."""
+def read_text(path: FilePath, file: Any, codec: str, errors: str, limit: int | None) -> Entries:
+    """The first `limit` entries of a file with or without a header, and their lines' numbers."""
+    # Python decodes ahead, so bad bytes are only marked here: they may lie past the limit.
+    rows = _rows(path, TextIOWrapper(file, codec, errors.replace("strict", "surrogateescape")))
+    if (first := next(rows, None)) is None:
+        raise ValueError(f"{path} is empty")
+    line, word, numbers = first
+    header = parse_header(f"{word} {numbers}")
+    count, dim = header or (None, len(numbers.split()))
+    if not header and (not dim or "\t" in word):
+        raise ValueError(f"{path}, line {line}: expected a word, a space, then numbers")
+    rows = islice(rows if header else chain([first], rows), limit)
     words: list[str] = []
     lines: list[int] = []
     data = bytearray()  # grows with what the file holds, not with what its header promises
-    with open_text(path, encoding, _ADVICE) as text:
-        rows = _rows(path, text)
-        if (first := next(rows, None)) is None:
-            raise ValueError(f"{path} is empty")
-        line, word, numbers = first
-        header = parse_header(f"{word} {numbers}")
-        dim = header[1] if header else len(numbers.split())
-        if not header:
-            if not dim or "\t" in word:
-                raise ValueError(f"{path}, line {line}: expected a word, a space, then numbers")
-            rows = chain([first], rows)
-        while block := list(islice(rows, NUMBERS_PER_BLOCK // (dim + 1) + 1)):
-            data += _parse_block(path, block, dim).data
-            lines += [row[0] for row in block]
-            words += [row[1] for row in block]
-    if header and header[0] != len(words):
-        raise ValueError(
-            f"{path}, line {line}: the header promises {header[0]} words but the file holds "
-            f"{len(words)}" + (", so it may be truncated" if header[0] > len(words) else "")
-        )
-    return words, np.frombuffer(data, np.float32).reshape(len(words), dim if words else 0), lines
+    while block := list(islice(rows, NUMBERS_PER_BLOCK // (dim + 1) + 1)):
+        data += _parse_block(path, block, dim).data
+        lines += [row[0] for row in block]
+        words += [row[1] for row in block]
+    return count, words, data, lines
 
 
-def _rows(path: FilePath, text: TextIO) -> Iterator[Row]:
+def _rows(path: FilePath, text: TextIOWrapper) -> Iterator[Row]:
     previous = ""
     for number, line in enumerate(iter(lambda: text.readline(LONGEST_ROW), ""), start=1):
-        if len(line) == LONGEST_ROW:
-            raise ValueError(f"{path}, line {number}: longer than {LONGEST_ROW:,} characters")
+        if len(line.encode()) >= LONGEST_ROW:  # which raises for a marked byte
+            raise ValueError(f"{path}, line {number}: longer than {LONGEST_ROW:,} bytes")
         if line.isspace():
             continue
         word, _, numbers = line.partition(" ")
         if not line[-1].isspace() and _ends_short(f"{previous} {numbers}"):
-            raise ValueError(
-                f"{path}, line {number}: the file looks truncated within its last number; "
-                "if it is whole, end it with a line break"
-            )
+            fault = "the last number looks truncated; if it is whole, end the line"
+            raise ValueError(f"{path}, line {number}: {fault}")
         yield number, word, numbers
         previous = numbers
 
 
 def _ends_short(numbers: str) -> bool:
-    """Whether the last number has fewer decimals than another, as one that was cut would."""
+    """Whether the last number has fewer decimals than all the others have alike."""
     decimals = [len(number.partition(".")[2]) for number in numbers.split()]
-    return bool(decimals) and decimals[-1] < max(decimals)
+    return len(set(decimals[:-1])) == 1 and decimals[-1] < decimals[0]
 
 
 def _parse_block(path: FilePath, rows: list[Row], dim: int) -> np.ndarray:
-    if all(numbers.strip() for _, _, numbers in rows):  # loadtxt would pass over an empty row
-        try:
-            block = np.loadtxt([row[2] for row in rows], np.float32, comments=None, ndmin=2)
-            if block.shape[1] == dim:
-                return block
-        except ValueError:
-            pass
+    with suppress(ValueError):
+        texts = [numbers.strip() or "none" for _, _, numbers in rows]  # or loadtxt would skip it
+        if (block := np.loadtxt(texts, "<f4", comments=None, ndmin=2)).shape[1] == dim:
+            return block
     if len(rows) > 1:  # one of them is at fault, and alone it can be named
         return np.concatenate([_parse_block(path, [row], dim) for row in rows])
     line, word, numbers = rows[0]
@@ -108,12 +98,7 @@ def format_rows(vectors: np.ndarray, separator: str) -> Iterator[bytes]:
         power = (np.log10(size + (size == 0)) - powers.start).astype(np.intp)
         digits = np.minimum(size * scales[power] + 0.5, 999_999_999).astype(np.intp)
         first, first_five = digits // 10**8, digits // 10**4
-        pieces = [
-            leads[first + 10 * np.signbit(block)],
-            quads[first_five - first * 10**4],
-            quads[digits - first_five * 10**4],
-            exponents[power],
-        ]
-        for row in np.stack(pieces, axis=-1):
+        lead, rest = leads[first + 10 * np.signbit(block)], quads[digits - first_five * 10**4]
+        for row in np.stack([lead, quads[first_five - first * 10**4], rest, exponents[power]], -1):
             # Without the first separator, and the zero byte that pads a lead with no sign.
             yield row.tobytes()[1:].replace(b"\0", b"") + b"\n"

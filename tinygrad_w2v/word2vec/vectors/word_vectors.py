@@ -1,87 +1,68 @@
-"""Trained vectors, and the questions that they answer. Queries have gensim's names."""
+"""Trained vectors, and the questions that they answer. Queries have gensim's names and numbers."""
 
-import difflib
+import logging
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from tinygrad_w2v.compat.files import FilePath
-from tinygrad_w2v.word2vec.text.tokens import tokenize
-from tinygrad_w2v.word2vec.vectors import evaluation, formats
+from tinygrad_w2v.word2vec.vectors import evaluation, formats, spelling
 from tinygrad_w2v.word2vec.vectors.cosines import inverse_lengths, largest, unit
+from tinygrad_w2v.word2vec.vectors.lookup import UnknownWordError, other_forms
 from tinygrad_w2v.word2vec.vectors.rated_sets import TestSet
 
-Term = str | np.ndarray  # a word, or a vector
+Word = str | int | np.integer  # a whole number stands for its digits, as it does in training
+Term = Word | np.ndarray  # a word, or a vector
 Terms = Term | Iterable[Term | tuple[Term, float]] | None  # one, or several with optional weights
-
-
-class UnknownWordError(KeyError):
-    """A word that has no vector. Near spellings are sought only if the message is read."""
-
-    def __init__(self, word: str, known: Iterable[str] = ()) -> None:
-        super().__init__(word)
-        self.known = known
-
-    def __str__(self) -> str:
-        typed = str(self.args[0]).lower()
-        letters = set(typed)
-        alike = {  # a cheap first cut, since difflib takes seconds over a large vocabulary
-            word.lower(): word
-            for word in self.known
-            if abs(len(word) - len(typed)) <= 2 and len(letters.difference(word.lower())) <= 2
-        }
-        near = ", ".join(repr(alike[word]) for word in difflib.get_close_matches(typed, alike))
-        return f"unknown word {self.args[0]!r}" + (f"; near spellings: {near}" if near else "")
+N = int | None  # a number of words, or all of them
 
 
 class WordVectors:
     """`words`, most frequent first, and in `vectors` a read-only float32 row for each.
 
     `counts` says how often each word occurred, or is None. The vectors are copied, unless
-    `copy=False` hands over a table that nothing will change again.
+    `copy=False` hands over a table that nothing will change again. A word is looked up as typed,
+    then in lower case and in other Unicode forms.
     """
 
     def __init__(
-        self,
-        words: Iterable[str],
-        vectors: ArrayLike,
-        counts: ArrayLike | None = None,
-        *,
-        copy: bool = True,
+        self, words: Iterable[Word], vectors: Any, counts: Any = None, *, copy: bool = True
     ) -> None:
-        self.words = list(words)
+        self.words = self.index_to_key = list(map(str, words))
+        self.key_to_index = dict(zip(self.words, range(len(self))))
         self.counts = None if counts is None else np.array(counts, np.int64)
-        self.vectors = np.array(
-            np.asarray(vectors), np.float32, order="C", copy=copy or None
-        ).view()
-        self.vectors.flags.writeable = False  # the lengths of the rows are computed only once
-        self._rows = dict(zip(self.words, range(len(self.words))))
-        if self.vectors.ndim != 2 or len(self.vectors) != len(self) or not self.vectors.size:
-            raise ValueError(
-                f"expected a row of numbers for each of one or more words, "
-                f"but got shape {self.vectors.shape} for {len(self)} words"
-            )
+        table = np.array(np.asarray(vectors), np.float32, order="C", copy=copy or None)
+        if table.ndim != 2 or len(table) != len(self) or not table.size:
+            shape = f"shape {table.shape} for {len(self)} words"
+            raise ValueError(f"expected a row for each of one or more words, but got {shape}")
         if self.counts is not None and self.counts.shape != (len(self),):
             raise ValueError(f"expected a count for each of {len(self)} words")
-        if len(self._rows) != len(self):
-            repeated = next(word for row, word in enumerate(self) if self._rows[word] != row)
+        if len(self.key_to_index) != len(self):
+            repeated = next(word for row, word in enumerate(self) if self.key_to_index[word] != row)
             raise ValueError(f"the word {repeated!r} is repeated")
+        self.vectors, self.vector_size = table.view(), table.shape[1]
+        self.vectors.flags.writeable = False  # the lengths of the rows are computed only once
 
     @classmethod
-    def load(cls, path: FilePath, encoding: str = "utf-8") -> Self:
-        """Read word2vec's binary format if the name ends in .bin, else its text or GloVe's."""
-        return cls(*formats.read_vectors(path, encoding), copy=False)
+    def load(
+        cls,
+        path: FilePath,
+        encoding: str = "utf-8",
+        limit: N = None,
+        unicode_errors: str = "strict",
+    ) -> Self:
+        """Read word2vec's binary format if the name ends in .bin, else its text or GloVe's.
+
+        `limit` reads only that many entries. `unicode_errors` may be "ignore" or "replace".
+        """
+        entries = formats.read_vectors(path, encoding, unicode_errors, _checked("limit", limit))
+        return cls(*entries, copy=False)
 
     def save(self, path: FilePath) -> None:
-        """Write .bin as binary, .tsv for the Embedding Projector, and any other name as text."""
+        """Write .bin as binary, .tsv for the Embedding Projector, and .txt or .vec as text."""
         formats.write_vectors(path, self.words, self.vectors)
-
-    @property
-    def vector_size(self) -> int:
-        return self.vectors.shape[1]
 
     def __repr__(self) -> str:
         return f"WordVectors({len(self)} words, {self.vector_size} dimensions)"
@@ -93,90 +74,180 @@ class WordVectors:
         return iter(self.words)
 
     def __contains__(self, word: object) -> bool:
-        return isinstance(word, str) and self._find(word) is not None
+        return isinstance(word, Word) and self.get_index(word, -1) >= 0
 
-    def __getitem__(self, words: str | Iterable[str]) -> np.ndarray:
+    def __getitem__(self, words: Word | Iterable[Word]) -> np.ndarray:
         """The vector of a word, or a row for each of several."""
-        if isinstance(words, str):
+        if isinstance(words, Word):
             return self.vectors[self.get_index(words)]
         return self.vectors[[self.get_index(word) for word in words]]
 
-    def get_index(self, word: str) -> int:
-        """The word's place in `words` and `vectors`."""
-        if (row := self._find(word)) is None:
+    def get_index(self, word: Word, default: int | None = None) -> int:
+        """The word's place in `words` and `vectors`, or `default`, if given, for an unknown one."""
+        rows, word = self.key_to_index, str(word)
+        if word in rows:
+            return rows[word]
+        if (row := next((rows[f] for f in other_forms(word) if f in rows), default)) is None:
             raise UnknownWordError(word, self.words)
         return row
 
-    def similarity(self, one: str, other: str) -> float:
+    def get_vector(self, key: Word, norm: bool = False) -> np.ndarray:
+        """The word's vector; with `norm`, scaled to length 1."""
+        row = self.get_index(key)
+        return self.vectors[row] * self._inverse_lengths[row] if norm else self.vectors[row]
+
+    def guess(self, word: str) -> np.ndarray:
+        """A known word's vector, or else one of the usual length, made from the word's spelling."""
+        if word in self:
+            return self[word]
+        vector = spelling.spelling_vector(other_forms(word)[-1], self.vectors, self._runs)
+        if not vector.any():
+            raise UnknownWordError(word, self.words)
+        return vector * np.linalg.norm(self.vectors[:: len(self) // 100 + 1], axis=1).mean()
+
+    def get_mean_vector(
+        self,
+        keys: Iterable[Term],
+        weights: Any = None,
+        pre_normalize: bool = True,
+        post_normalize: bool = False,
+        ignore_missing: bool = True,
+    ) -> np.ndarray:
+        """The weighted mean of words and arrays, as for a sentence. With none known it is zeros.
+
+        `pre_normalize` scales each word to length 1, and `post_normalize` the result.
+        """
+        keys = _several(keys)
+        weights = np.ones(len(keys)) if weights is None else np.asarray(weights)
+        if weights.shape != (len(keys),):
+            raise ValueError(f"expected a weight for each of {len(keys)} words")
+        used = [not (ignore_missing and isinstance(k, Word)) or k in self for k in keys]
+        rows = [self._vector(key, pre_normalize) for key, is_used in zip(keys, used) if is_used]
+        shares = weights[used] / (np.abs(weights[used]).sum() or 1)
+        mean = (shares @ np.array(rows).reshape(-1, self.vector_size)).astype(np.float32)
+        return unit(mean) if post_normalize else mean
+
+    def similarity(self, one: Word, other: Word) -> float:
         """The cosine between two words."""
-        first, second = self.get_index(one), self.get_index(other)
-        scales = self._inverse_lengths
-        return float((self.vectors[first] * scales[first]) @ self.vectors[second] * scales[second])
+        return float(self.get_vector(one, norm=True) @ self.get_vector(other, norm=True))
+
+    def distance(self, w1: Word, w2: Word) -> float:
+        """One less the cosine between two words."""
+        return 1 - self.similarity(w1, w2)
+
+    def n_similarity(self, ws1: Iterable[Word], ws2: Iterable[Word]) -> float:
+        """The cosine between the means of two lists of words, without their unknown words."""
+        first, second = (self.get_mean_vector(words, pre_normalize=False) for words in (ws1, ws2))
+        return float(unit(first) @ unit(second))
+
+    def doesnt_match(self, words: Iterable[Word]) -> Word:
+        """The word farthest from the mean of them all. Unknown ones are left out, with a notice."""
+        words = _several(words)
+        if unknown := [word for word in words if word not in self]:
+            logging.getLogger(__name__).warning(f"left out the unknown words {unknown}")
+        known = _several([word for word in words if word in self])
+        units = unit(self[known])
+        return known[(units @ units.sum(axis=0)).argmin()]
 
     def most_similar(
         self,
         positive: Terms = None,
         negative: Terms = None,
-        topn: int = 10,
+        topn: N = 10,
         *,
-        restrict_vocab: int | None = None,
-    ) -> list[tuple[str, float]]:
+        restrict_vocab: N = None,
+    ) -> Any:
         """The `topn` words nearest to the positives less the negatives, with their cosines.
 
         Words count as unit vectors and are left out of the result; an array counts as it is.
-        `restrict_vocab` searches only that many of the most frequent words.
+        `restrict_vocab` searches only that many of the most frequent words. With `topn=None`
+        the result is an array of every word's cosine.
         """
-        terms = [*_weighted(positive, 1.0), *_weighted(negative, -1.0)]
-        if not terms:
-            raise ValueError("most_similar needs at least one word")
-        query, given = np.zeros(self.vector_size, np.float32), set()
-        for term, weight in terms:
-            if isinstance(term, str):
-                given.add(row := self.get_index(term))
-                term = self.vectors[row] * self._inverse_lengths[row]
-            elif np.shape(term) != query.shape or not np.isfinite(term).all():
-                raise ValueError(f"expected a word or an array of {len(query)} finite numbers")
-            query += weight * term
-        if topn < 1:
-            return []
-        cosines = self.vectors[: _checked(restrict_vocab)] @ unit(query)
-        cosines *= self._inverse_lengths[:restrict_vocab]
-        best = [row for row in largest(cosines, topn + len(given)).tolist() if row not in given]
-        return [(self.words[row], cosines.item(row)) for row in best[:topn]]
+        terms = _several(_weighted(positive, 1) + _weighted(negative, -1))
+        query = unit(np.add.reduce([weight * self._vector(term) for term, weight in terms]))
+        return self._rank(self._cosines(query, restrict_vocab), terms, topn)
+
+    def most_similar_cosmul(
+        self, positive: Terms = None, negative: Terms = None, topn: N = 10, restrict_vocab: N = None
+    ) -> Any:
+        """`most_similar` by Levy and Goldberg's rule, under which no one word dominates.
+
+        Cosines are shifted to lie from 0 to 1. The positives' multiply, the negatives' divide.
+        """
+        terms = _weighted(positive, 1) + _weighted(negative, -1)
+        if {weight for _, weight in terms} - {-1} != {1}:
+            raise ValueError("expected at least one positive word, and no weights")
+        products: dict[float, Any] = {1: 1, -1: 1}
+        for term, sign in terms:
+            products[sign] *= (1 + self._cosines(self._vector(term), restrict_vocab)) / 2
+        return self._rank(products[1] / (products[-1] + 1e-6), terms, topn)
+
+    def similar_by_word(self, word: Word, topn: N = 10, restrict_vocab: N = None) -> Any:
+        """`most_similar` for one word."""
+        return self.most_similar([word], topn=topn, restrict_vocab=restrict_vocab)
+
+    def similar_by_vector(self, vector: Any, topn: N = 10, restrict_vocab: N = None) -> Any:
+        """`most_similar` for one vector."""
+        return self.most_similar([np.asarray(vector)], topn=topn, restrict_vocab=restrict_vocab)
 
     def evaluate_word_pairs(
-        self, path: FilePath, *, restrict_vocab: int = evaluation.RESTRICT, encoding: str = "utf-8"
+        self, path: FilePath, *, restrict_vocab: int = evaluation.RESTRICT, **options: Any
     ) -> evaluation.PairScore:
-        """How well cosines rank a file's pairs of words as its scores do."""
-        words = self.words[: _checked(restrict_vocab)]
-        return evaluation.score_pairs(words, self.vectors, TestSet.read(path, encoding))
+        """How well cosines rank a file's pairs of words as its scores do.
+
+        The file's `encoding` and its `score_column` can be given too.
+        """
+        words = self.words[: _checked("restrict_vocab", restrict_vocab)]
+        return evaluation.score_pairs(words, self.vectors, TestSet(path, **options))
 
     def evaluate_word_analogies(
         self, path: FilePath, *, restrict_vocab: int = evaluation.RESTRICT, encoding: str = "utf-8"
     ) -> evaluation.AnalogyScore:
         """How many of a file's questions, "a is to b as c is to d", get the answer d."""
-        words = self.words[: _checked(restrict_vocab)]
-        return evaluation.score_analogies(words, self.vectors, TestSet.read(path, encoding))
+        words = self.words[: _checked("restrict_vocab", restrict_vocab)]
+        return evaluation.score_analogies(words, self.vectors, TestSet(path, encoding))
 
     @cached_property
     def _inverse_lengths(self) -> np.ndarray:
         return inverse_lengths(self.vectors)
 
-    def _find(self, word: str) -> int | None:
-        if word not in self._rows and len(tokens := tokenize(word)) == 1:
-            word = tokens[0]
-        return self._rows.get(word)
+    @cached_property
+    def _runs(self) -> tuple[np.ndarray, ...]:
+        by_rank = 5 * len(self) / np.arange(1, len(self) + 1)  # Zipf's law, down to a count of 5
+        return spelling.index_runs(self.words, by_rank if self.counts is None else self.counts)[:3]
+
+    def _vector(self, term: Term, norm: bool = True) -> np.ndarray:
+        if isinstance(term, Word):
+            return self.get_vector(term, norm)
+        if np.shape(term) != (self.vector_size,) or not np.isfinite(term).all():
+            raise ValueError(f"expected a word or an array of {self.vector_size} finite numbers")
+        return np.asarray(term)
+
+    def _cosines(self, direction: np.ndarray, restrict_vocab: N) -> np.ndarray:
+        rows = slice(_checked("restrict_vocab", restrict_vocab))
+        return self.vectors[rows] @ direction.astype(np.float32) * self._inverse_lengths[rows]
+
+    def _rank(self, scores: np.ndarray, terms: list[Any], topn: N) -> Any:
+        if topn is None:
+            return scores
+        given = {self.get_index(term) for term, _ in terms if isinstance(term, Word)}
+        best = largest(scores, topn + len(given)).tolist() if topn > 0 else []
+        return [(self.words[row], scores.item(row)) for row in best if row not in given][:topn]
 
 
-def _weighted(terms: Terms, weight: float) -> list[tuple[Term, float]]:
-    if terms is None:
-        return []
-    if isinstance(terms, str) or (isinstance(terms, np.ndarray) and terms.ndim == 1):
+def _weighted(terms: Any, weight: float) -> list[tuple[Term, float]]:
+    if isinstance(terms, Word) or getattr(terms, "ndim", None) == 1:
         terms = [terms]
-    return [term if isinstance(term, tuple) else (term, weight) for term in terms]
+    return [t if isinstance(t, tuple) else (t, weight) for t in (() if terms is None else terms)]
 
 
-def _checked(restrict_vocab: int | None) -> int | None:
-    if restrict_vocab is not None and restrict_vocab < 1:
-        raise ValueError(f"restrict_vocab must be at least 1, not {restrict_vocab}")
-    return restrict_vocab
+def _several(words: Iterable[Any]) -> list[Any]:
+    if isinstance(words, str) or not (listed := list(words)):
+        raise ValueError(f"expected a list of at least one word, not {words!r:.50}")
+    return listed
+
+
+def _checked(name: str, count: int | None) -> int | None:
+    if count is not None and count < 1:
+        raise ValueError(f"{name} must be at least 1, not {count}")
+    return count
