@@ -97,6 +97,115 @@ test_as_in_torch = sessions(
         own.register_buffer("frozen", nn.Parameter(torch.ones(1)))
         own.double().bias, own.to("cpu").load_state_dict(own.state_dict(), strict=False)
     """,
+    one_record="""
+        net = nn.Sequential(nn.Linear(1, 1), nn.ReLU())
+        net[0].weight, net[0].bias
+        net[0]._parameters["weight"] = net[0].weight * 2
+        del net[0]._parameters["bias"]
+        net[0].weight.grad_fn is None, len(list(net.parameters())), hasattr(net[0], "bias")
+        net[0].bias = T([3.0])
+        net._modules["last"] = nn.Tanh()
+        net.last, net(T([1.0])).item(), list(net.state_dict()), "last" in dir(net)
+        hasattr(nn.Linear, "weight"), "weight" in vars(net[0]), repr(net.parameters())
+        net.last.parent = net
+        len(list(net.parameters())), len(list(net.modules()))
+        holder = nn.Module()
+        holder.register_buffer("w", T([1.0]), persistent=False)
+        holder.w = nn.Parameter(T([2.0]))
+        holder.state_dict(), list(holder.buffers())
+        holder.w = nn.ReLU()
+        holder.train = nn.Parameter(T([2.0]))
+        holder.eval = nn.ReLU()
+        holder.eval() is holder, holder
+        class Wrapper(nn.Module):
+            def __getattr__(self, name):
+                try:
+                    return super().__getattr__(name)
+                except AttributeError:
+                    return getattr(self.inner, name)
+        outer = Wrapper()
+        outer.inner = nn.Linear(3, 1)
+        outer.in_features, outer.bias, outer.inner
+    """,
+    overridden_listing="""
+        class Listed(nn.Module):
+            def __init__(self):
+                super().__init__()
+                self.hidden, self.seen = [nn.Linear(1, 1)], nn.Linear(1, 1)
+            def named_parameters(self, *args, **kwargs):
+                return self.hidden[0].named_parameters(*args, **kwargs)
+            def _apply(self, fn):
+                self.hidden[0]._apply(fn)
+                return super()._apply(fn)
+        net = Listed()
+        list(net.parameters()), list(nn.Sequential(net).double().parameters())
+        net.hidden[0](torch.ones(1).double()).backward()
+        net.hidden[0].bias.grad, net.zero_grad(), net.hidden[0].bias.grad
+    """,
+    overridden_saving="""
+        class Counted(nn.Linear):
+            _version, count = 3, 0
+            def get_extra_state(self):
+                return {"count": self.count}
+            def set_extra_state(self, state):
+                self.count = state["count"]
+            def _save_to_state_dict(self, destination, prefix, keep_vars):
+                super()._save_to_state_dict(destination, prefix, keep_vars)
+                destination[prefix + "w"] = destination.pop(prefix + "weight")
+            def _load_from_state_dict(self, state, prefix, about, *rest):
+                print(about.get("version"))
+                state[prefix + "weight"] = state.pop(prefix + "w")
+                super()._load_from_state_dict(state, prefix, about, *rest)
+        class Stamped(nn.ReLU):
+            def state_dict(self, destination=None, prefix="", keep_vars=False):
+                destination[prefix + "stamp"] = T(7)
+        a, b = (nn.Sequential(Counted(1, 1), Stamped()) for _ in range(2))
+        a[0].count = 5
+        state = a.state_dict()
+        state, a.state_dict(destination={"first": 1}, prefix="a.", keep_vars=True)
+        b.load_state_dict(state, strict=False), b[0].count, b[0].weight, list(state)
+        b.load_state_dict({"0.w": torch.ones(1, 1), "2.x": 1, "0.bias.x": 1, "1": 1}, strict=False)
+        b.load_state_dict({"0.w": torch.zeros(1, 1), "0.bias": torch.ones(2)}, strict=False)
+        b[0].weight
+    """,
+    hooks="""
+        layer, x = nn.Linear(1, 1), torch.ones(1)
+        before = layer.register_forward_pre_hook(lambda module, args: args[0] * 2)
+        after = layer.register_forward_hook(lambda module, args, y: print(module, args, y.data))
+        _ = layer.register_forward_hook(lambda module, args, y: y + 1, prepend=True)
+        layer(x).item(), layer.forward(x).item(), copy.deepcopy(layer)(x).item()
+        before.remove(), after.remove(), after.remove(), layer(x).item()
+        with layer.register_forward_hook(lambda *_: "replaced"):
+            layer(x)
+        layer(input=x).item()
+    """,
+    dicts_and_lists="""
+        parts = nn.ModuleDict(dict(b=nn.Linear(1, 1), a=nn.ReLU()))
+        parts["c"] = nn.Tanh()
+        parts.update([("d", nn.Sigmoid())]), parts.pop("a"), "a" in parts, len(parts), parts.keys()
+        parts, parts.b, list(parts.items()), list(parts.values()), list(parts.state_dict())
+        parts["a"]
+        parts["keys"] = nn.ReLU()
+        parts == copy.deepcopy(parts), len({parts, parts}), parts.clear(), parts
+        weights = nn.ParameterList([nn.Parameter(torch.ones(2, 3)), torch.zeros(1)])
+        weights += [torch.ones(1)]
+        weights[0] = torch.ones(2)
+        weights, weights[-1], weights[1:], len(weights), list(weights.named_parameters())
+    """,
+    layers_made_from_functions="""
+        loss = nn.CrossEntropyLoss(torch.ones(2), reduce=False)
+        loss.reduction, loss.state_dict(), loss.ignore_index, hasattr(loss, "reduce")
+        loss.reduction = "sum"
+        loss(input=torch.ones(3, 2), target=T([0, 1, 1]))
+        nn.ReLU(True, 1)
+        nn.Softmax(dtype=None)
+        nn.Dropout(2)
+        nn.Softplus(), nn.LeakyReLU(0.2, True), nn.CosineSimilarity(), nn.Flatten(0), nn.Tanh()
+        class Own(nn.modules.loss._Loss):
+            def forward(self, x):
+                return x, self.reduction
+        Own(reduction="sum")(1), Own()
+    """,
     containers="""
         layers = nn.ModuleList([nn.Linear(1, 1) for _ in range(3)])
         layers += [nn.ReLU(inplace=True)]

@@ -1,24 +1,11 @@
-"""Models: `Module`, `Parameter`, layers and losses. Start with `tree.py`."""
+"""Models: `Module`, `Parameter`, layers and losses.
+
+`modules/` has the layers, which hold weights and settings. `functional/` has what they compute.
+"""
 
 from ..compat.lacking import missing_name
-from . import functional, init, utils
-from .activations import (
-    CosineSimilarity,
-    Dropout,
-    Flatten,
-    Identity,
-    LeakyReLU,
-    LogSigmoid,
-    LogSoftmax,
-    ReLU,
-    Sigmoid,
-    Softmax,
-    Tanh,
-)
-from .containers import ModuleList, Sequential
-from .layers import Embedding, Linear
-from .losses import BCELoss, BCEWithLogitsLoss, CrossEntropyLoss, L1Loss, MSELoss, NLLLoss
-from .module import Module
+from . import functional, init, modules, utils
+from .modules import *
 from .parameter import Parameter
 
 __getattr__ = missing_name(__name__)

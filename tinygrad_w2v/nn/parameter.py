@@ -2,10 +2,11 @@
 
 from typing import Any, Self
 
+from .. import core
 from .._tensor import Tensor
 
 
-class Parameter(Tensor):
+class Parameter(Tensor, core.Parameter):  # type: ignore[misc]
     """A leaf that requires a gradient. Assign it to a `Module`, and `parameters()` lists it."""
 
     _wrap = Tensor._wrap  # type: ignore[assignment]  # what is computed from one is a plain Tensor

@@ -1,51 +1,15 @@
-"""Layers with weights."""
+"""Tables of vectors, looked up by row."""
 
-import math
 from typing import Any, Self
 
-from .._creation import empty
-from .._tensor import Tensor
-from . import functional as F
-from . import init
-from .functional.layers import padding_row
+from ..._creation import empty
+from ..._tensor import Tensor
+from .. import functional as F
+from .. import init
+from ..functional.layers import padding_row
+from ..parameter import Parameter
+from .layer import describe
 from .module import Module
-from .parameter import Parameter
-
-
-class Linear(Module):
-    """y = x @ weightᵀ + bias."""
-
-    weight: Parameter
-    bias: Any
-
-    def __init__(
-        self,
-        in_features: int,
-        out_features: int,
-        bias: bool = True,
-        device: Any = None,
-        dtype: Any = None,
-    ) -> None:
-        super().__init__()
-        self.in_features, self.out_features = in_features, out_features
-        self.weight = Parameter(empty(out_features, in_features, device=device, dtype=dtype))
-        self.register_parameter(
-            "bias", Parameter(empty(out_features, dtype=dtype)) if bias else None
-        )
-        self.reset_parameters()
-
-    def reset_parameters(self) -> None:
-        bound = 1 / math.sqrt(self.in_features) if self.in_features else 0
-        init.uniform_(self.weight, -bound, bound)
-        if self.bias is not None:
-            init.uniform_(self.bias, -bound, bound)
-
-    def forward(self, input: Tensor) -> Tensor:
-        return F.linear(input, self.weight, self.bias)
-
-    def extra_repr(self) -> str:
-        sizes = f"in_features={self.in_features}, out_features={self.out_features}"
-        return f"{sizes}, bias={self.bias is not None}"
 
 
 class Embedding(Module):
@@ -106,7 +70,5 @@ class Embedding(Module):
         )
 
     def extra_repr(self) -> str:
-        defaults = {"padding_idx": None, "max_norm": None, "norm_type": 2, "sparse": False}
-        changed = [name for name, default in defaults.items() if getattr(self, name) != default]
-        options = "".join(f", {name}={getattr(self, name)}" for name in changed)
-        return f"{self.num_embeddings}, {self.embedding_dim}{options}"
+        usual = dict(padding_idx=None, max_norm=None, norm_type=2, sparse=False)
+        return describe(self, "{num_embeddings}, {embedding_dim}", **usual)

@@ -1,0 +1,211 @@
+"""`Module`: the core's, with hooks, modes, conversion and printing."""
+
+import textwrap
+from collections import OrderedDict
+from collections.abc import Callable, Iterator
+from typing import Any, Self
+
+from ... import core
+from ..._tensor import Tensor
+from ..._tensor.hooks import RemovableHandle
+from ...compat import dtypes
+from ...compat.lacking import mark_missing, torch_keywords
+from ...engine.grad_mode import no_grad
+from ..parameter import Parameter
+from .state import ModuleState
+
+
+class _Irregular(Exception):
+    """A model that the core's search would misread, so its parameters are listed by name."""
+
+
+class Module(ModuleState):
+    """A model or a part of one: some parameters, and a `forward` that uses them."""
+
+    _lists_its_own = False  # whether a subclass has its own way to list parameters by name
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        listers = cls.named_parameters, cls.named_modules
+        cls._lists_its_own = listers != (Module.named_parameters, Module.named_modules)
+
+    def __init__(self) -> None:
+        super().__init__()
+        vars(self).update(training=True, _forward_pre_hooks=OrderedDict())
+        vars(self).update(_forward_hooks=OrderedDict())
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if self._forward_pre_hooks or self._forward_hooks:
+            _run_hooks_from_now_on()
+
+    def _no_forward(self, *args: Any, **kwargs: Any) -> Any:
+        raise NotImplementedError(f'Module [{self._get_name()}] has no "forward" function')
+
+    forward: Any = _no_forward  # typed loosely, so that subclasses may take any arguments
+
+    @torch_keywords
+    def register_forward_pre_hook(self, hook: Any, *, prepend: bool = False) -> RemovableHandle:
+        """Call `hook(module, args)` before `forward`. What it returns replaces the arguments."""
+        return _add_hook(self._forward_pre_hooks, hook, prepend)
+
+    @torch_keywords
+    def register_forward_hook(self, hook: Any, *, prepend: bool = False) -> RemovableHandle:
+        """Call `hook(module, args, output)` after `forward`. What it returns is the new output."""
+        return _add_hook(self._forward_hooks, hook, prepend)
+
+    def _members(self) -> list[Any]:
+        """The parameters here and below, with any repeats, for the core's `parameters`."""
+        members = []
+        for tensor in self._parameters.values():
+            if isinstance(tensor, Parameter):
+                members.append(tensor)
+            elif tensor is not None:  # meta-learning writes computed tensors into the record
+                raise _Irregular
+        for child in self._modules.values():
+            if child is not None:
+                members += child._members()
+        if self._lists_its_own:
+            raise _Irregular
+        return members
+
+    def parameters(self, recurse: bool = True) -> Iterator[Parameter]:
+        """This module's own parameters and then its children's. A shared one comes once."""
+        try:
+            found = core.Module.parameters(self) if recurse else None
+        except (_Irregular, RecursionError):  # the second, if a child holds its parent
+            found = None
+        yield from found or (tensor for _, tensor in self.named_parameters(recurse=recurse))
+
+    def zero_grad(self, set_to_none: bool = True) -> None:
+        """Forget the gradients, or the next `backward()` would add to them."""
+        if set_to_none:
+            return core.Module.zero_grad(self)
+        for parameter in self.parameters():
+            if parameter.grad is not None:
+                parameter.grad.detach_().zero_()
+
+    def buffers(self, recurse: bool = True) -> Iterator[Tensor]:
+        """The tensors given to `register_buffer`, here and below."""
+        return (buffer for _, buffer in self.named_buffers(recurse=recurse))
+
+    def children(self) -> Iterator[Any]:
+        """The modules directly inside this one."""
+        return (child for _, child in self.named_children())
+
+    def modules(self) -> Iterator[Any]:
+        """This module and all below it, parents first."""
+        return (module for _, module in self.named_modules())
+
+    def apply(self, fn: Callable[[Any], Any]) -> Self:
+        """Call `fn` on every module, children first."""
+        for child in self.children():
+            child.apply(fn)
+        fn(self)
+        return self
+
+    def train(self, mode: bool = True) -> Self:
+        """Set `training` on every module. Dropout and batch normalization look at it."""
+        if not isinstance(mode, bool):
+            raise ValueError("training mode is expected to be boolean")
+        self.training = mode
+        for child in self.children():
+            child.train(mode)
+        return self
+
+    def eval(self) -> Self:
+        """`train(False)`. It does not stop the graph being recorded: `no_grad()` does that."""
+        return self.train(False)
+
+    def requires_grad_(self, requires_grad: bool = True) -> Self:
+        """Let every parameter be trained, or with False, freeze them."""
+        for parameter in self.parameters():
+            parameter.requires_grad = requires_grad
+        return self
+
+    def _apply(self, fn: Callable[[Tensor], Tensor], recurse: bool = True) -> Self:
+        """Convert every tensor. A parameter stays the same object, as an optimizer may hold it."""
+        for child in self.children() if recurse else ():
+            child._apply(fn)
+        with no_grad():
+            for _, parameter in self._named("_parameters", "", recurse=False, once=True):
+                parameter.data = fn(parameter)
+                if parameter.grad is not None:
+                    parameter.grad.data = fn(parameter.grad)
+        for name, buffer in self._named("_buffers", "", recurse=False, once=False):
+            self._buffers[name] = fn(buffer)
+        return self
+
+    def to(self, *args: Any, **kwargs: Any) -> Self:
+        """Give the floating point parameters and buffers another dtype."""
+        if not Tensor().to(*args, **kwargs).is_floating_point():
+            raise TypeError("nn.Module.to only accepts floating point dtypes")
+        return self._apply(lambda x: x.to(*args, **kwargs) if x.is_floating_point() else x)
+
+    def type(self, dst_type: Any) -> Self:
+        """Give all the parameters and buffers, integers too, another dtype."""
+        return self._apply(lambda x: x.type(dst_type))
+
+    def float(self) -> Self:
+        """Convert the floating point tensors to float32."""
+        return Module.to(self, dtypes.float32)
+
+    def double(self) -> Self:
+        """Convert the floating point tensors to float64."""
+        return Module.to(self, dtypes.float64)
+
+    def cpu(self) -> Self:
+        """Everything is on the CPU already."""
+        return Module.to(self, "cpu")
+
+    def cuda(self, device: Any = None) -> Self:
+        """Raises, as there is no GPU back end."""
+        return Module.to(self, "cuda")
+
+    def _get_name(self) -> str:
+        return self.__class__.__name__
+
+    def extra_repr(self) -> str:
+        """The settings to show between the brackets when the module is printed."""
+        return ""
+
+    def _child_lines(self) -> list[str]:
+        return [f"({name}): {child!r}" for name, child in self._modules.items()]
+
+    def __repr__(self) -> str:
+        settings, children = self.extra_repr(), self._child_lines()
+        if children or "\n" in settings:
+            lines = "\n".join([settings, *children] if settings else children)
+            settings = f"\n{textwrap.indent(lines, '  ')}\n"
+        return f"{self._get_name()}({settings})"
+
+
+def _call_with_hooks(module: Module, /, *args: Any, **kwargs: Any) -> Any:
+    for hook in list(module._forward_pre_hooks.values()):
+        if (changed := hook(module, args)) is not None:
+            args = changed if isinstance(changed, tuple) else (changed,)
+    output = core.Module.__call__(module, *args, **kwargs)
+    for hook in list(module._forward_hooks.values()):
+        if (changed := hook(module, args, output)) is not None:
+            output = changed
+    return output
+
+
+def _run_hooks_from_now_on() -> None:
+    """Until a program has a hook, calling a module is the core's one line and nothing more."""
+    Module.__call__ = _call_with_hooks  # type: ignore[method-assign]
+
+
+def _add_hook(hooks: OrderedDict[int, Any], hook: Any, prepend: bool) -> RemovableHandle:
+    _run_hooks_from_now_on()
+    key = next(core.graph.clock)  # never used twice, so an old handle cannot remove a new hook
+    hooks[key] = hook
+    hooks.move_to_end(key, last=not prepend)
+    return RemovableHandle(lambda: hooks.__delitem__(key) if key in hooks else None)
+
+
+mark_missing(
+    Module,
+    """bfloat16 compile get_buffer get_parameter get_submodule half register_backward_hook
+    register_full_backward_hook register_full_backward_pre_hook share_memory to_empty""",
+)
