@@ -180,7 +180,8 @@ class Module(ModuleState):
         return f"{self._get_name()}({settings})"
 
 
-def _call_with_hooks(module: Module, /, *args: Any, **kwargs: Any) -> Any:
+def __call__(module: Module, /, *args: Any, **kwargs: Any) -> Any:
+    """The core's call, between the hooks."""
     for hook in list(module._forward_pre_hooks.values()):
         if (changed := hook(module, args)) is not None:
             args = changed if isinstance(changed, tuple) else (changed,)
@@ -193,7 +194,7 @@ def _call_with_hooks(module: Module, /, *args: Any, **kwargs: Any) -> Any:
 
 def _run_hooks_from_now_on() -> None:
     """Until a program has a hook, calling a module is the core's one line and nothing more."""
-    Module.__call__ = _call_with_hooks  # type: ignore[method-assign]
+    Module.__call__ = __call__  # type: ignore[assignment]
 
 
 def _add_hook(hooks: OrderedDict[int, Any], hook: Any, prepend: bool) -> RemovableHandle:
