@@ -27,10 +27,13 @@ def add_commands(subparsers: Any) -> None:
         add("--unicode-errors", default="strict", metavar="HOW", help="ignore or replace bad bytes")
         return parser.add_argument
 
-    similar = command("similar", _similar, "list the words nearest to a word, or to several's mean")
+    similar = command(
+        "similar", _similar, "list the words nearest to a word, or to a mean of words"
+    )
     similar("words", nargs="+", metavar="WORD")
     analogy = command("analogy", _analogy, "answer 'A is to B as C is to ?'")
-    analogy("words", nargs=3, metavar="WORD", help="A, B and C")
+    for name in "ABC":
+        analogy("words", action="append", metavar=name)
     for add in similar, analogy:
         add("-n", type=_count, default=10, help="words to list (default: 10)")
         add("--guess", action="store_true", help="give an unknown word a vector from its spelling")
@@ -45,7 +48,9 @@ def add_commands(subparsers: Any) -> None:
 
     add = command("plot", _plot, "draw words as labelled points")
     # With nargs="*", argparse would refuse words that come after an option.
-    add("words", nargs="+", metavar="WORD", help="default: the most frequent").required = False
+    add(
+        "words", nargs="+", metavar="WORD", help="optional: else the most frequent"
+    ).required = False
     add("-o", "--output", required=True, metavar="IMAGE", help=".png, .svg, .pdf or .jpg")
 
     add = command("convert", _convert, "write vectors in another format")

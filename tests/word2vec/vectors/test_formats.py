@@ -371,6 +371,7 @@ def test_text_under_a_binary_name_is_named_for_what_it_is(tmp_path, dim, header)
     [
         ("lee_fasttext_new.bin", "a fastText model: give the .vec"),
         ("lee_fasttext.bin", "a fastText model: give the .vec"),
+        ("word2vec_old_sep.syn1neg.npy", "a numpy array"),
         ("word2vec_3.3", "a pickle.*save_word2vec_format"),
         ("ft_kv_3.6.0.model.gz", "a pickle.*save_word2vec_format"),
     ],

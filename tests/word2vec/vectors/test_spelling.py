@@ -17,47 +17,50 @@ def direction(vector):
     return vector / (np.linalg.norm(vector) or 1)
 
 
-def by_definition(wanted, words, table, counts):
+@pytest.mark.parametrize(
+    "words",
+    [LEE.words[:400], ["a"], ["ab", "AB", "cd"], ["İstanbul", "太陽光", "太陽光線", "😀😀😀"]],
+)
+def test_spelling_vectors_follow_their_definition(words):
+    table, counts = LEE.vectors[: len(words)], np.arange(len(words), 0, -1)
     holders = {}
     for row, word in enumerate(words):
         for run in runs(word):
             holders.setdefault(run, []).append(row)
     units = np.array([direction(row) for row in table])
-
-    def mean(rows):
-        return np.average(units[rows], axis=0, weights=np.log1p(counts[rows]))
-
-    means = [[mean(holders[run]) for run in runs(word) if run in holders] for word in wanted]
-    return [direction(sum(some, np.zeros(table.shape[1]))) for some in means]
-
-
-@pytest.mark.parametrize(
-    "words", [LEE.words[:400], ["a"], ["ab", "AB"], ["İstanbul", "太陽光", "太陽光線", "😀😀😀"]]
-)
-def test_spelling_vectors_follow_their_definition(words):
-    table, counts = LEE.vectors[: len(words)], np.arange(len(words), 0, -1)
-    expected = by_definition(words, words, table, counts)
+    units -= units.mean(axis=0)
+    means = {run: np.average(units[r], 0, np.log1p(counts[r])) for run, r in holders.items()}
+    expected = [direction(sum((means[run] for run in runs(w)), np.zeros(10))) for w in words]
     np.testing.assert_allclose(spelling_vectors(words, table, counts), expected, atol=1e-5)
 
 
-@pytest.mark.parametrize("has_counts", [True, False])
-def test_a_guess_follows_the_same_definition(has_counts):
-    zipf = 5 * len(LEE) / np.arange(1, len(LEE) + 1)
-    counts = np.random.default_rng(0).integers(1, 999, len(LEE)) if has_counts else zipf
-    vectors = WordVectors(LEE.words, LEE.vectors, counts if has_counts else None)
-    unseen = ["goverment", "Australians'", "POLICEMEN", "re-attacking"]
-    guesses = np.array([vectors.guess(word) for word in unseen])
-    expected = by_definition(unseen, LEE.words, LEE.vectors, counts)
-    np.testing.assert_allclose([direction(guess) for guess in guesses], expected, atol=1e-5)
-    usual = np.linalg.norm(LEE.vectors, axis=1).mean()
-    assert guesses.dtype == np.float32
-    assert np.linalg.norm(guesses, axis=1) == pytest.approx([usual] * 4, rel=0.1)
+def test_a_guess_finds_the_word_that_was_meant_though_all_words_lean_one_way():
+    words = [word for word in LEE if word.isalpha() and word.islower()]
+    vectors = WordVectors(words, np.random.default_rng(0).normal(0.5, 1, (len(words), 100)))
+    typos = {word[:3] + word[4:]: word for word in words if len(word) > 8}
+    found = [
+        meant in dict(vectors.similar_by_vector(vectors.guess(typo), topn=3))
+        for typo, meant in typos.items()
+    ]
+    assert len(found) > 100 and np.mean(found) > 0.9
 
 
-def test_a_guess_finds_the_word_that_was_meant():
-    vectors = WordVectors(LEE.words, np.random.default_rng(0).normal(size=(len(LEE), 100)))
-    for typed, meant in [("goverment", "government"), ("hospitol", "hospital")]:
-        assert vectors.similar_by_vector(vectors.guess(typed))[0][0].lower() == meant
+def test_a_guess_prefers_the_whole_word_to_a_long_shared_ending():
+    vectors = WordVectors(["averment", "government", "sun"], np.eye(3))
+    assert vectors.similar_by_vector(vectors.guess("goverment"))[0][0] == "government"
+
+
+def test_a_guess_leans_to_the_more_frequent_word():
+    words, table = ["walked", "walker", "sun"], np.eye(3)
+    for counts, nearest in [(None, "walked"), ([1, 900, 1], "walker")]:
+        vectors = WordVectors(words, table, counts)
+        assert vectors.similar_by_vector(vectors.guess("WALKING"))[0][0] == nearest
+
+
+def test_a_guess_is_like_any_other_row():
+    guess = LEE.guess("goverment")
+    assert (guess.dtype, guess.shape) == (np.float32, (10,))
+    assert np.linalg.norm(guess) == pytest.approx(np.linalg.norm(LEE.vectors, axis=1).mean(), 0.05)
 
 
 def test_a_known_word_is_not_guessed_and_an_alien_one_cannot_be():

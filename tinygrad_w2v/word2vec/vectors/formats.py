@@ -25,6 +25,7 @@ _OTHER_SUFFIXES = (
 _OTHER_FILES = {
     rb"\xba\x16O/|(..\0\0){8}": "a fastText model: give the .vec file of its vectors",
     rb"PK\x03\x04": "a zip archive: unpack it, and give the vector file in it",
+    rb"\x93NUMPY": "a numpy array, which has no words: give it to WordVectors(words, array)",
     rb"\x80[\x02-\x05]": "a pickle, as from gensim's save: write it with save_word2vec_format",
 }
 _TEXT_ROW = re.compile(rb"([^ ]+( +[-+.\deE]+)+)?\s*")

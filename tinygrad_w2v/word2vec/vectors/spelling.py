@@ -1,59 +1,67 @@
-"""Vectors from spelling: words that share runs of letters tend to share meaning.
+"""Vectors from spelling: words that share runs of 4 to 6 letters tend to share meaning.
 
-Each run of 4 to 6 letters of "<word>" gets the mean direction of the words that hold it, weighted
-by the logs of their counts. A word's spelling vector is the direction of the sum over its runs.
+The runs are those of "<word>", so that a prefix or suffix differs from the same letters inside a
+word. Every word counts as a unit vector, weighted by the log of its count. The direction that all
+words share is taken out, or common runs such as "ing>" would pile it up.
 """
 
 from collections.abc import Sequence
+from difflib import SequenceMatcher
+from typing import Any
 
 import numpy as np
 
-from tinygrad_w2v.word2vec.vectors.cosines import unit
+from tinygrad_w2v.word2vec.vectors.cosines import largest, unit
+from tinygrad_w2v.word2vec.vectors.lookup import UnknownWordError, other_forms
 
 _SHORTEST_RUN, _LONGEST_RUN = 4, 6
 _MIXER = np.uint64(0x9E3779B97F4A7C15)  # any large odd number spreads runs over 64 bits
 
 
 def spelling_vectors(words: Sequence[str], table: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    """Every word's spelling vector, or zeros for one that is too short to hold a run."""
-    _, rows, shares, runs = index_runs(words, counts)
+    """Each word's direction by the sum of its runs, where a run is the mean of the words with it.
+
+    A word that is too short to hold a run gets zeros.
+    """
+    hashes, rows = find_runs(words)
+    runs, weights = (hashes != np.roll(hashes, 1)).cumsum(), np.log1p(np.maximum(counts, 1))[rows]
+    shares = weights / np.bincount(runs, weights)[runs]
     # A dimension at a time: a vector for every run would be ten times the size of the table.
     columns = np.ascontiguousarray(unit(table).T)
     for column in columns:
-        means = np.bincount(runs, shares * column[rows])
+        means = np.bincount(runs, shares * column[rows]) - column.mean()
         column[:] = np.bincount(rows, means[runs], minlength=len(words))
     return np.ascontiguousarray(unit(columns.T))
 
 
-def spelling_vector(word: str, table: np.ndarray, index: Sequence[np.ndarray]) -> np.ndarray:
-    """Any word's spelling vector, or zeros if it shares no run with the words of the index."""
-    hashes, rows, shares = index
-    wanted = _find_runs([word])[0]
-    total = np.zeros(table.shape[1], np.float32)
-    for start, end in zip(hashes.searchsorted(wanted), hashes.searchsorted(wanted, "right")):
-        total += shares[start:end] @ unit(table[rows[start:end]])
-    return unit(total)
+def guess_vector(word: str, known: Any, known_runs: tuple[np.ndarray, np.ndarray]) -> np.ndarray:
+    """A mean of the 30 of the `known` WordVectors that share the most runs with `word`."""
+    typed = other_forms(word)[-1][:99]  # in lower case
+    (hashes, rows), wanted = known_runs, np.unique(find_runs([typed])[0])
+    spans = zip(hashes.searchsorted(wanted), hashes.searchsorted(wanted, "right"))
+    if not (holders := [rows[start:end] for start, end in spans if start < end]):
+        raise UnknownWordError(word, known.words)
+    rows, shared = np.unique(np.concatenate(holders), return_counts=True)
+    rows, shared = rows[best := largest(shared, 30)], shared[best]
+    likeness = [SequenceMatcher(None, typed, known.words[r].lower()[:99]).ratio() for r in rows]
+    counts = 5 * len(known) / (rows + 1) if known.counts is None else known.counts[rows]  # by Zipf
+    # So high a power lets the word that was meant outweigh all that only end as it does.
+    weights = shared * np.power(likeness, 10) * np.log(counts + 2)
+    sample = known.vectors[:: len(known) // 500 + 1]
+    mean = np.average(unit(known.vectors[rows]), 0, weights) - unit(sample).mean(axis=0) / 2
+    return unit(mean.astype(np.float32)) * np.linalg.norm(sample, axis=1).mean()
 
 
-def index_runs(words: Sequence[str], counts: np.ndarray) -> tuple[np.ndarray, ...]:
-    """Each run of each word, sorted: its hash, the word's row and share in it, and its number."""
-    hashes, rows = _find_runs(words)
-    order = hashes.argsort()
-    hashes, rows = hashes[order], rows[order]
-    runs = (hashes != np.roll(hashes, 1)).cumsum()
-    weights = np.log1p(np.maximum(counts, 1))[rows]
-    return hashes, rows, (weights / np.bincount(runs, weights)[runs]).astype(np.float32), runs
-
-
-def _find_runs(words: Sequence[str]) -> list[np.ndarray]:
-    """A hash of each run, whatever its case, and the row of the word that it stands in."""
+def find_runs(words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+    """A hash of each run, whatever its case, in order, and the row of the word that it is in."""
     marked = [f"<{word.lower()}>" for word in words]
     letters = np.frombuffer("".join(marked).encode("utf-32-le", "surrogatepass"), "<u4")
-    rows = np.repeat(np.arange(len(words)), [len(word) for word in marked])
+    rows = np.repeat(np.arange(len(words), dtype=np.int32), [len(word) for word in marked])
     hashes, found = letters.astype(np.uint64), []
     for last in range(1, _LONGEST_RUN):
         hashes = hashes[:-1] * _MIXER + letters[last:]  # each run grows by a letter
         if last + 1 >= _SHORTEST_RUN:
             within_a_word = rows[:-last] == rows[last:]
             found.append((hashes[within_a_word], rows[last:][within_a_word]))
-    return [np.concatenate(part) for part in zip(*found)]
+    hashes, rows = map(np.concatenate, zip(*found))
+    return hashes[order := hashes.argsort()], rows[order]

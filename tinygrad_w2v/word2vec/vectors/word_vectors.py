@@ -97,13 +97,11 @@ class WordVectors:
         return self.vectors[row] * self._inverse_lengths[row] if norm else self.vectors[row]
 
     def guess(self, word: str) -> np.ndarray:
-        """A known word's vector, or else one of the usual length, made from the word's spelling."""
-        if word in self:
-            return self[word]
-        vector = spelling.spelling_vector(other_forms(word)[-1], self.vectors, self._runs)
-        if not vector.any():
-            raise UnknownWordError(word, self.words)
-        return vector * np.linalg.norm(self.vectors[:: len(self) // 100 + 1], axis=1).mean()
+        """A known word's vector, or else one of the usual length, made from the word's spelling.
+
+        One that shares no run of four letters with any word raises KeyError.
+        """
+        return self[word] if word in self else spelling.guess_vector(word, self, self._runs)
 
     def get_mean_vector(
         self,
@@ -212,9 +210,8 @@ class WordVectors:
         return inverse_lengths(self.vectors)
 
     @cached_property
-    def _runs(self) -> tuple[np.ndarray, ...]:
-        by_rank = 5 * len(self) / np.arange(1, len(self) + 1)  # Zipf's law, down to a count of 5
-        return spelling.index_runs(self.words, by_rank if self.counts is None else self.counts)[:3]
+    def _runs(self) -> tuple[np.ndarray, np.ndarray]:
+        return spelling.find_runs(self.words)
 
     def _vector(self, term: Term, norm: bool = True) -> np.ndarray:
         if isinstance(term, Word):
