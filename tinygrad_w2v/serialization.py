@@ -1,155 +1,169 @@
-"""`save` and `load`, without pickle, so that opening a file can never run code.
+"""`save` and `load`, in torch's file format. `compat/checkpoints` has the format itself."""
 
-A file is numpy's npz: a zip of `.npy` arrays. The array "contents" holds UTF-8 JSON,
-`{"format": "tinygrad_w2v", "version": 1, "value": ...}`. In the value, None, bools, numbers and
-strings stand for themselves, and anything else is a list that starts with the name of its kind.
-"""
-
-import json
-import math
+import copyreg
 import os
-import zipfile
-from collections import Counter, OrderedDict, defaultdict
+import sys
+from collections import OrderedDict
 from contextlib import nullcontext
+from functools import partial
 from typing import Any, BinaryIO
 
-import numpy as np
-
+from . import nn
 from ._tensor import Size, Tensor
 from .compat import devices, dtypes
+from .compat.checkpoints import archive, format1, values
+from .compat.checkpoints.pickling import Recipe, Refused, named, pickled, recipe, unpickled
 from .compat.files import FilePath, atomic_write
 from .compat.lacking import torch_keywords
-from .engine.arrays import Array
 from .engine.sparse import SparseRows
-from .nn import Module, Parameter
-
-FORMAT, VERSION = "tinygrad_w2v", 1
-_SEQUENCES = {kind.__name__: kind for kind in (list, tuple, set, frozenset, Size)}
-_MAPPINGS = {kind.__name__: kind for kind in (dict, OrderedDict, Counter)}
 
 
 @torch_keywords
 def save(obj: Any, f: FilePath | BinaryIO) -> None:
-    """Write tensors, numbers and strings, in any nest of dicts, lists and tuples."""
-    arrays: dict[int, tuple[str, Array]] = {}
-    contents = json.dumps({"format": FORMAT, "version": VERSION, "value": _encode(obj, arrays)})
-    named: dict[str, Any] = dict(arrays.values())
+    """Write a file that `load` and `torch.load` read.
+
+    It may hold tensors, modules, numpy arrays, numbers and strings, in any nest of dicts, lists,
+    tuples and sets. Anything else raises TypeError before a byte is written.
+    """
+    try:
+        members = archive.members_for(pickled(obj, _describe))
+    except (RecursionError, ValueError) as error:
+        raise TypeError(f"cannot save this: {error}") from None
     with atomic_write(f) if isinstance(f, (str, os.PathLike)) else nullcontext(f) as file:
-        np.savez(file, contents=np.frombuffer(contents.encode(), np.uint8), **named)
-
-
-def _encode(value: Any, arrays: dict[int, tuple[str, Array]]) -> Any:
-    def store(array: Array) -> str:  # tied weights are stored once, and share memory when loaded
-        return arrays.setdefault(id(array), (str(len(arrays)), array))[0]
-
-    kind = type(value)
-    if value is None or kind in (bool, int, float, str):
-        return value
-    if isinstance(value, Tensor):
-        if value.is_sparse:
-            return ["sparse", value.shape, store(value._rows().rows), store(value._rows().values)]
-        name = "Parameter" if isinstance(value, Parameter) else "Tensor"
-        return [name, store(value._array), value.requires_grad]
-    if isinstance(value, (np.ndarray, np.generic)) and not value.dtype.hasobject:
-        return ["array" if isinstance(value, np.ndarray) else "scalar", store(np.asarray(value))]
-    if kind in _SEQUENCES.values():
-        return [kind.__name__, [_encode(item, arrays) for item in value]]
-    if kind in _MAPPINGS.values():
-        return [kind.__name__, [[_encode(part, arrays) for part in item] for item in value.items()]]
-    if kind is bytes:
-        return ["bytes", store(np.frombuffer(value, np.uint8))]
-    if kind in (dtypes.dtype, devices.device):
-        return [kind.__name__, str(value).removeprefix("torch.")]
-    advice = "convert it to tensors, numbers, strings, dicts, lists and tuples"
-    if hasattr(value, "state_dict"):
-        owner = "model" if isinstance(value, Module) else "it"
-        advice = f"save {owner}.state_dict(), and read that back with load_state_dict()"
-    elif kind is defaultdict:
-        advice = "convert it with dict(...)"
-    raise TypeError(f"tinygrad_w2v does not pickle, so cannot save a {kind.__name__}: {advice}")
+        archive.write(members, file)
 
 
 @torch_keywords
-def load(
-    f: FilePath | BinaryIO, map_location: Any = None, *, weights_only: bool | None = None
-) -> Any:
-    """Read what `save` wrote. It is always as safe as torch's `weights_only=True`."""
+def load(f: FilePath | BinaryIO, map_location: Any = None, *, weights_only: Any = None) -> Any:
+    """Read what `save` or `torch.save` wrote, onto the CPU.
+
+    No code in the file is run, whatever `weights_only` says. A whole module loads if the program
+    has defined its class.
+    """
     if isinstance(map_location, (str, devices.device)):
         devices.check_device(map_location)
-    name = os.fspath(f) if isinstance(f, (str, os.PathLike)) else "the file"
     with open(f, "rb") if isinstance(f, (str, os.PathLike)) else nullcontext(f) as file:
-        start = file.tell()
-        if file.read(2) == b"\x80\x02":  # a pickle, as torch wrote before it used zip files
-            raise _written_by_torch(name)
-        file.seek(start)
         try:
-            with zipfile.ZipFile(file) as archive:
-                if archive.infolist()[0].header_offset > start:  # zipfile would read the last one
-                    raise _Refused(f"{name} has several saves in a row: save one list instead")
-                return _read(archive, name)
-        except _Refused:
+            members = archive.read(file)
+            if "contents.npy" in members:
+                return format1.read(members, _tensor, nn.Parameter, _sparse, Size)
+            data, size = members["data.pkl"].tobytes(), sum(map(len, members.values()))
+            return unpickled(data, size, _find, _make, _restore, partial(archive.storage, members))
+        except MemoryError:
             raise
-        except Exception as error:  # damage can show as nearly any error of zipfile, numpy or json
-            raise RuntimeError(
-                f"{name} is truncated, damaged or not written by save() ({error}): save it "
-                "again, or use an earlier copy"
-            ) from None
+        except Exception as error:  # damage can show as nearly any error
+            damage = f"is truncated, damaged or not written by save() ({error!s:.200})"
+            cause = error if isinstance(error, Refused) else damage
+            raise Refused(f"{getattr(file, 'name', 'the file')} {cause}") from None
 
 
-class _Refused(RuntimeError):
-    """The file is whole, but not one that this version reads."""
+def _describe(value: Any) -> Any:
+    """How a pickle makes `value` again."""
+    kind = type(value)
+    if kind is Tensor and value.is_sparse and not value._attributes():
+        layout = recipe("torch.serialization._get_layout", "torch.sparse_coo")
+        parts = value._indices(), value._values(), value.shape, value.is_coalesced()
+        return recipe("torch._utils._rebuild_sparse_tensor", layout, parts)
+    if kind is nn.Parameter:
+        arguments: Any = value.detach(), value.requires_grad, OrderedDict(), value._attributes()
+        return recipe("torch._utils._rebuild_parameter_with_state", *arguments)
+    if kind is Tensor and not value.is_sparse:
+        plain = archive.tensor_recipe(value._array, value.requires_grad)
+        arguments = plain[0], named("torch.Tensor"), plain[1], value._attributes()
+        return recipe("torch._tensor._rebuild_from_type_v2", *arguments) if arguments[3] else plain
+    if isinstance(value, nn.Module):
+        state = value.__getstate__()  # torch's modules need one attribute that ours have not
+        state = {"_backward_hooks": OrderedDict()} | state if type(state) is dict else state
+        return Recipe((vars(copyreg)["__newobj__"], (kind,), state))
+    if isinstance(value, type):
+        home = "torch.nn" if vars(nn).get(value.__name__) is value else value.__module__
+        if _module_class(f"{home}.{value.__name__}") is not value:
+            raise TypeError(f"cannot save {value}: it is no Module defined at a file's top level")
+        return named(f"{home}.{value.__name__}")
+    if how := recipe("torch.Size", tuple(value)) if kind is Size else values.describe(value):
+        return how
+    advice = "save a state_dict(), or tensors, numbers and strings in dicts, lists and tuples"
+    raise TypeError(f"cannot save this {kind.__name__}: {advice}")
 
 
-def _written_by_torch(name: str) -> _Refused:
-    return _Refused(
-        f"{name} was written by torch, as a pickle, which tinygrad_w2v does not load. Where torch "
-        "is installed, convert it: tinygrad_w2v.save({name: tinygrad_w2v.tensor(value.numpy()) "
-        "for name, value in torch.load(path).items()}, new_path)"
+def _module_class(path: str) -> Any:
+    """The `Module` class of that name, if the program has defined it. Nothing is imported."""
+    home, _, name = path.replace("NonDynamicallyQuantizableLinear", "Linear").rpartition(".")
+    found = getattr(nn if path.startswith("torch.nn.") else sys.modules.get(home), "__dict__", {})
+    kind = found.get(name)
+    return kind if isinstance(kind, type) and issubclass(kind, nn.Module) else None
+
+
+def _find(name: str) -> Any:
+    """What a name in a file stands for."""
+    name = name.replace("numpy.core.", "numpy._core.")  # its place before numpy 2
+    for dtype in dtypes.BY_NUMPY.values():
+        if name in (str(dtype), f"torch.{dtype.c_name}Storage"):
+            return dtype
+    if found := _MAKERS[name][0] if name in _MAKERS else _module_class(name):
+        return found
+    raise Refused(
+        f"holds a {name:.200}, which is not loaded: only tensors, plain values and Module classes "
+        "that this program has defined are"
     )
 
 
-def _read(archive: zipfile.ZipFile, name: str) -> Any:
-    if any(member.endswith("data.pkl") for member in archive.namelist()):
-        raise _written_by_torch(name)
-    arrays = {info.filename[:-4]: _read_array(archive, info) for info in archive.infolist()}
-    contents = json.loads(arrays["contents"].tobytes())
-    if contents["format"] != FORMAT or contents["version"] != VERSION:
-        raise _Refused(f"{name} has format version {contents['version']}: upgrade tinygrad_w2v")
-    return _decode(contents["value"], arrays)
+def _make(maker: Any, args: tuple[Any, ...]) -> Any:
+    """Call a maker from the short list, if its arguments are of the types listed."""
+    if isinstance(maker, type) and issubclass(maker, nn.Module):
+        return object.__new__(maker)
+    for known, *types in _MAKERS.values():
+        if known is maker and len(args) <= len(types) and all(map(isinstance, args, types)):
+            return maker(*args)
+    raise ValueError("it makes a call that torch would not write")
 
 
-def _read_array(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> Array:
-    with archive.open(info) as member:
-        np.lib.format.read_magic(member)
-        shape, _, dtype = np.lib.format.read_array_header_1_0(member)
-        if member.tell() + math.prod(shape) * dtype.itemsize != info.file_size:
-            raise ValueError("an array's header disagrees with its size")  # before allocating it
-        member.seek(0)
-        return np.lib.format.read_array(member, allow_pickle=False)
+def _restore(target: Any, state: Any) -> Any:
+    """`target` with its state."""
+    if type(state) is dict and any(str(name).startswith("__array") for name in state):
+        raise ValueError("it would point numpy at memory of its own choosing")
+    if isinstance(target, nn.Module):
+        target.__setstate__(state)
+    elif isinstance(target, (Tensor, *values.WITH_ATTRIBUTES)) and type(state) is dict:
+        vars(target).update(state)
+    else:
+        return values.restore(target, state)
+    return target
 
 
-def _decode(value: Any, arrays: dict[str, Array]) -> Any:
-    match value:
-        case ["Tensor" | "Parameter" as kind, name, requires_grad]:
-            dtypes.check_supported(arrays[name].dtype)
-            tensor = Tensor._wrap(arrays[name])
-            return (Parameter(tensor, False) if kind == "Parameter" else tensor).requires_grad_(
-                requires_grad
-            )
-        case ["sparse", shape, rows, values]:
-            return Tensor._wrap(SparseRows(tuple(shape), arrays[rows], arrays[values]))
-        case ["array", name]:
-            return arrays[name]
-        case ["scalar", name]:
-            return arrays[name][()]
-        case ["bytes", name]:
-            return arrays[name].tobytes()
-        case ["dtype", name]:
-            return dtypes.BY_NUMPY[np.dtype(name)]
-        case ["device", name]:
-            return devices.device(name)
-        case [kind, items] if kind in _SEQUENCES:
-            return _SEQUENCES[kind]([_decode(item, arrays) for item in items])
-        case [kind, items]:
-            return _MAPPINGS[kind]({_decode(k, arrays): _decode(v, arrays) for k, v in items})
-    return value
+def _tensor(array: Any, requires_grad: bool = False) -> Tensor:
+    dtypes.check_supported(array.dtype)
+    return Tensor._wrap(array).requires_grad_(requires_grad)
+
+
+def _dense(storage: Any, offset: int, shape: Any, strides: Any, grad: bool, _: Any) -> Tensor:
+    return _tensor(storage(offset, shape, strides), grad)
+
+
+def _parameter(data: Tensor, requires_grad: bool, _: Any, state: Any = None) -> Tensor:
+    return _restore(nn.Parameter(data, requires_grad), state or {})
+
+
+def _with_state(maker: Any, _: Any, args: tuple[Any, ...], state: Any) -> Tensor:
+    return _restore(_make(maker, args), state)
+
+
+def _sparse(indices: Tensor, rows: Tensor, shape: Any, coalesced: bool = False) -> Tensor:
+    numbers, shape = indices._array, tuple(map(int, shape))
+    fits = type(rows) is Tensor and (numbers.shape, rows.shape[1:]) == ((1, len(rows)), shape[1:])
+    if not fits or numbers.dtype != "int64" or ((numbers < 0) | (numbers >= shape[0])).any():
+        raise Refused("holds a sparse tensor that is not rows of a table")
+    return Tensor._wrap(SparseRows(shape, numbers[0], rows._array, coalesced is True))
+
+
+_MAKERS: dict[str, Any] = values.MAKERS | {
+    "numpy.asarray": (lambda tensor: tensor._array, Tensor),
+    "torch.Size": (Size, tuple),
+    "torch.Tensor": (lambda: Tensor,),
+    "torch._utils._rebuild_tensor_v2": (_dense, partial, int, tuple, tuple, bool, object),
+    "torch._utils._rebuild_parameter": (_parameter, Tensor, bool, object),
+    "torch._utils._rebuild_parameter_with_state": (_parameter, Tensor, bool, object, dict),
+    "torch._utils._rebuild_sparse_tensor": (lambda _, parts: _sparse(*parts), str, tuple),
+    "torch._tensor._rebuild_from_type_v2": (_with_state, object, object, tuple, dict),
+    "torch.serialization._get_layout": (str, str),
+}

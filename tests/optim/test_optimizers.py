@@ -2,7 +2,9 @@
 
 import numpy as np
 import pytest
+import torch as real_torch
 
+import tinygrad_w2v
 from tests.oracle import sessions
 from tinygrad_w2v.testing import assert_matches_torch
 
@@ -21,6 +23,9 @@ DENSE = [
     "Adagrad(p, 0.1, 0.01, 0.1, 0.5, maximize=True)",
     "RMSprop(p)",
     "RMSprop(p, 0.01, 0.9, 1e-3, 0.1, 0.5, centered=True, maximize=True)",
+    "RMSprop(p, momentum=0.9)",
+    "Adadelta(p)",
+    "Adadelta(p, 0.5, 0.5, 1e-3, 0.1, maximize=True)",
 ]
 SPARSE = [
     "SGD(p, 0.1)",
@@ -90,10 +95,126 @@ def test_schedules(code, resume):
     assert_matches_torch(rates)
 
 
+@pytest.mark.parametrize("code", [code for code in DENSE if not code.startswith("SGD")])
+def test_tables_of_several_blocks(code):
+    def train(torch, table):
+        p = [torch.nn.Parameter(x) for x in (table, table.clone().t(), table.flatten()[None] * 1)]
+        optimizer = eval(code, vars(torch.optim) | {"p": p})
+        for _ in range(3):
+            for weight in p:
+                weight.grad = weight.detach().sin() + 2
+            optimizer.step()
+        return p
+
+    assert_matches_torch(train, np.random.default_rng(0).normal(size=(1001, 300)), grad=False)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        dict(),
+        dict(mode="max", factor=0.5, patience=1, threshold=0.1, cooldown=2, min_lr=0.01),
+        dict(patience=0, threshold=0.3, threshold_mode="abs", min_lr=[0, 0.05], eps=1e-4),
+        dict(mode="max", patience=2, threshold_mode="abs", cooldown=1),
+    ],
+)
+def test_plateaus(options):
+    def states(torch):
+        groups = [{"params": [torch.ones(1, requires_grad=True)], "lr": lr} for lr in (0.1, 2.0)]
+        schedule = torch.optim.lr_scheduler.ReduceLROnPlateau(torch.optim.SGD(groups), **options)
+        for metric in [*np.random.default_rng(0).normal(size=60).cumsum(), np.nan, torch.tensor(1)]:
+            yield dict(schedule.state_dict()), [group["lr"] for group in groups]
+            schedule.step(metric)
+
+    assert list(states(tinygrad_w2v)) == list(states(real_torch))
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_scheduler_stepped_first_warns_at_the_users_line():
+    def schedule(kind):
+        return tinygrad_w2v.optim.lr_scheduler.StepLR(kind([tinygrad_w2v.ones(1)]), 1)
+
+    class Own(tinygrad_w2v.optim.SGD):
+        def step(self):
+            pass
+
+    for kind in tinygrad_w2v.optim.SGD, tinygrad_w2v.optim.Adam:
+        with pytest.warns(UserWarning, match="before `optimizer.step") as caught:
+            schedule(kind).step()
+        assert caught[0].filename == __file__
+    for right in map(schedule, [tinygrad_w2v.optim.SGD, tinygrad_w2v.optim.Adam, Own]):
+        right.optimizer.step()
+        right.step()
+
+
+STEPS = """
+        def steps(optimizer, w):
+            for _ in range(3):
+                optimizer.zero_grad()
+                (w * w).sum().backward()
+                optimizer.step()
+            return w.data
+        w = nn.Parameter(T([1.0, -2]))
+"""
+
 test_as_in_torch = sessions(
+    state_from_elsewhere=STEPS
+    + """
+        adam, adamw = optim.Adam([w], 0.1, weight_decay=0.5), optim.AdamW([("w", w)], 0.1)
+        steps(adam, w), adamw.load_state_dict(adam.state_dict()), steps(adamw, w)
+        adam.state[w]["exp_avg"], adamw.param_groups[0]["param_names"]
+        early = copy.deepcopy(adam.state_dict())
+        early["state"][0] = {key: x.double() for key, x in early["state"][0].items()} | {"step": 9}
+        del early["param_groups"][0]["maximize"], early["param_groups"][0]["decoupled_weight_decay"]
+        adam.load_state_dict(early), steps(adam, w), adam.state[w]["exp_avg"].dtype
+        twin = pickle.loads(pickle.dumps(copy.deepcopy(adam)))
+        steps(twin, twin.param_groups[0]["params"][0]), w
+    """,
+    state_cleared=STEPS
+    + """
+        for optimizer in optim.Adagrad([w], 0.1, initial_accumulator_value=10), optim.Adam([w]):
+            print(steps(optimizer, w), optimizer.state.clear(), steps(optimizer, w))
+        optimizer = optim.Adagrad([T(1.0)], 0.1, initial_accumulator_value=3)
+        optimizer.add_param_group({"params": w}), len(optimizer.state), steps(optimizer, w)
+    """,
+    listed_twice=STEPS
+    + """
+        for kind in optim.Adam, optim.Adagrad, optim.RMSprop, optim.Adadelta:
+            optimizer = kind([w, w], 0.1)
+            print(steps(optimizer, w), optimizer.state_dict()["param_groups"][0]["params"])
+    """,
+    required_and_setstate="""
+        import importlib
+        required = importlib.import_module(optim.__name__ + ".optimizer").required
+        class Own(optim.Optimizer):
+            def __init__(self, params, lr=required):
+                super().__init__(params, dict(lr=lr))
+            def __setstate__(self, state):
+                super().__setstate__(state)
+                print("given", "param_groups" in state)
+        Own([T(1.0)])
+        own = Own([{"params": [T(1.0)], "lr": 1}])
+        own.load_state_dict(own.state_dict())
+        twin = copy.deepcopy(own)
+        twin.add_param_group({"params": [T(1.0)]})
+    """,
+    schedulers_up_close="""
+        S = optim.lr_scheduler
+        kinds = (S.StepLR, 1), (S.MultiStepLR, [1, 1]), (S.ExponentialLR, 0.5)
+        for kind, setting in *kinds, (S.CosineAnnealingLR, 4), (S.LambdaLR, lambda epoch: 0.5**epoch):
+            for lr in 0.5, T(0.5):
+                schedule = kind(optimizer := optim.SGD([T(1.0)], lr), setting)
+                print(T(schedule.get_lr()), sorted(schedule.state_dict().items()))
+                schedule.step()
+                print(lr, T(schedule.get_last_lr()), schedule.base_lrs)
+                print(T(kind(optimizer, setting, last_epoch=1).get_lr()))
+        S.ReduceLROnPlateau(optimizer, factor=1)
+        S.ReduceLROnPlateau(optimizer, min_lr=[0, 0])
+        S.StepLR(optim.SGD([T(1.0)]), 1, last_epoch=3)
+    """,
     printing="""
         p = [nn.Parameter(torch.ones(1))]
-        for name in "SGD Adam AdamW SparseAdam Adagrad RMSprop".split():
+        for name in "SGD Adam AdamW SparseAdam Adagrad RMSprop Adadelta".split():
             optimizer = getattr(optim, name)(p)
             print(optimizer, optimizer.state_dict())
         optim.SGD(nn.Linear(1, 1).named_parameters()).state_dict()

@@ -17,7 +17,9 @@ from ..engine.arrays import Array
 from .dtypes import NumpyDtype
 
 FLOAT64 = np.dtype(np.float64)
-_STATE = struct.Struct("<624IIQd")  # MT19937's words, its place in them, the seed, the spare normal
+# torch's state: the seed, 1 + the words left, 1, the next word's place, MT19937's words, the spare
+# normal and whether there is one. Format 1: the words, the place, the seed, the spare or NaN.
+_STATE, _STATE_OF_FORMAT_1 = struct.Struct("<QiiQ624Q8xd8xi12x"), struct.Struct("<624IIQd")
 
 
 class Stream:
@@ -38,14 +40,22 @@ class Stream:
         return twister
 
     def to_bytes(self) -> bytes:
-        state = self._twister.state["state"]
-        return _STATE.pack(*state["key"], state["pos"], self.seed, self._spare_normal)
+        """The state, as torch lays it out."""
+        state, has_spare = self._twister.state["state"], not math.isnan(self._spare_normal)
+        place, spare = state["pos"], self._spare_normal if has_spare else 0
+        return _STATE.pack(self.seed, 625 - place, 1, place % 624, *state["key"], spare, has_spare)
 
     def from_bytes(self, data: bytes) -> None:
-        fields = _STATE.unpack(data) if len(data) == _STATE.size else None
-        if fields is None or fields[624] > 624:
-            raise RuntimeError("this is not the state of a tinygrad_w2v Generator")
-        *key, position, self.seed, self._spare_normal = fields
+        """Go on from a state that `to_bytes` or torch gave."""
+        position = -1
+        if len(data) == _STATE.size:
+            seed, left, _, _, *key, spare, has_spare = _STATE.unpack(data)
+            position, spare = 625 - left, spare if has_spare else math.nan
+        elif len(data) == _STATE_OF_FORMAT_1.size:
+            *key, position, seed, spare = _STATE_OF_FORMAT_1.unpack(data)
+        if not 0 < position <= 624 or max(key) >= 2**32:
+            raise RuntimeError("this is not the state of a CPU Generator")
+        self.seed, self._spare_normal = seed, spare
         self._twister.state = {"bit_generator": "MT19937", "state": {"key": key, "pos": position}}
 
     def words(self, count: int) -> Array:
@@ -69,6 +79,10 @@ class Stream:
         """From 0 to span - 1."""
         bits = self._double_words(count) if span >= 2**28 else self.words(count)
         return (bits % span).view(np.int64)
+
+    def new_seed(self) -> int:
+        """A seed for another stream."""
+        return self.integers(1, 2**63).item()
 
     def permutation(self, count: int) -> Array:
         """Fisher-Yates: each place swaps with itself or a later one."""

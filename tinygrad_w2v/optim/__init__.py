@@ -2,7 +2,7 @@
 
 from ..compat.lacking import missing_name
 from . import lr_scheduler
-from .adaptive import Adagrad, Adam, AdamW, RMSprop, SparseAdam
+from .adaptive import Adadelta, Adagrad, Adam, AdamW, RMSprop, SparseAdam
 from .optimizer import Optimizer
 from .sgd import SGD
 

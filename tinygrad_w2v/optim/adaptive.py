@@ -1,4 +1,8 @@
-"""Optimizers that give each weight a step size of its own, from the squares of its gradients."""
+"""Optimizers that give each weight a step size of its own, from the squares of its gradients.
+
+Each has its settings, a list of the arrays that it remembers, and a formula, `_move`. `_Adaptive`
+hands the formula a piece of the weights, and the same piece of the gradient and of each memory.
+"""
 
 import math
 from typing import Any
@@ -7,34 +11,56 @@ import numpy as np
 
 from .._tensor import Tensor
 from ..compat.lacking import torch_keywords
-from ..engine.arrays import Array
 from ..engine.sparse import SparseRows
-from .optimizer import Group, Optimizer, Params, check_not_negative, with_decay
+from .optimizer import Group, Optimizer, Params, all_params, check_not_negative, with_decay
+
+Array = np.ndarray
+_BLOCK = 2**16  # this many numbers stay in the processor's cache from line to line of a formula
+_GPU_SETTINGS: Group = dict(foreach=None, fused=None, capturable=False, differentiable=False)
 
 
 class _Adaptive(Optimizer):
-    def _count_step(self, param: Tensor) -> int:
-        """Which step this is for `param`, from 1. torch keeps the count in a tensor."""
-        state = self.state[param]
-        if "step" not in state:
-            state["step"] = Tensor._wrap(np.zeros((), np.float32))
-        counter = state["step"]._array
-        counter[()] = step = counter.item() + 1
-        return step
+    _gradients: tuple[type, ...] = (Array,)
+    _memories: dict[str, str]  # each array's name, and the setting that switches it on, if any
+    _move: Any
 
-    def _memory(self, param: Tensor, name: str) -> Array:
-        """An array like `param` that lasts from step to step, and starts as zeros."""
-        state = self.state[param]
-        if name not in state:
-            state[name] = Tensor._wrap(np.zeros_like(param._array))
-        return state[name]._array
+    def __init__(self, given: dict[str, Any], names: str) -> None:
+        """`given` are a constructor's arguments, and `names` the keys of a group, as in torch."""
+        settings = {name: (_GPU_SETTINGS | given)[name] for name in names.split()}
+        check_not_negative(**{name: v for name, v in settings.items() if v and name != "betas"})
+        if not all(0 <= beta < 1 for beta in settings.get("betas", ())):
+            raise ValueError(f"Invalid beta parameter: {settings['betas']}")
+        super().__init__(given["params"], settings)
 
-    def _refuse_sparse(self, grad: Any) -> None:
-        if type(grad) is SparseRows:
-            raise RuntimeError(
-                f"{type(self).__name__} does not support sparse gradients, please consider "
-                "SparseAdam instead"
-            )
+    def _start(self, param: Tensor, names: list[str], value: float = 0) -> None:
+        self.state[param]["step"] = Tensor._wrap(np.zeros((), np.float32))
+        self.state[param] |= {n: Tensor._wrap(np.full_like(param._array, value)) for n in names}
+
+    def update_parameter(self, param: Tensor, grad: Any, group: Group) -> None:
+        """Count the step, and apply the formula to the rows or the blocks of the parameter."""
+        if type(grad) not in self._gradients:
+            kind, fit = ("dense", "Adam") if type(grad) is Array else ("sparse", "SparseAdam")
+            raise RuntimeError(f"{type(self).__name__} takes no {kind} gradients: use {fit}")
+        names = [name for name, switch in self._memories.items() if not switch or group[switch]]
+        if not (state := self.state[param]):
+            self._start(param, names, self.defaults.get("initial_accumulator_value", 0))
+        if isinstance(count := state["step"], Tensor):
+            count._array[()] = step = count._array.item() + 1
+        else:
+            state["step"] = step = count + 1
+        tables = [param._array] + [state[name]._array for name in names]
+        pieces: Any = [(grad, *tables)]
+        if sparse := type(grad) is SparseRows:
+            with_decay(grad, param._array, group)  # raises if there is any
+            grad = grad.coalesce()
+            pieces = [(grad.values, *(table.take(grad.rows, 0) for table in tables))]
+        elif grad.size > _BLOCK:
+            blocks = min(len(grad), grad.size // _BLOCK)
+            pieces = zip(*(np.array_split(array, blocks) for array in pieces[0]))
+        for values, *moved in pieces:
+            self._move(group, step, with_decay(values, moved[0], group), *moved)
+        for table, rows in zip(tables, moved) if sparse else ():
+            table[grad.rows] = rows
 
 
 def _blend(average: Array, new: Array, keep: float) -> Array:
@@ -53,14 +79,10 @@ def _scaled(direction: Array, squares: Array, eps: float, size: float) -> Array:
     return step
 
 
-def _check_betas(betas: tuple[float, float]) -> None:
-    for index, beta in enumerate(betas):
-        if not 0 <= beta < 1:
-            raise ValueError(f"Invalid beta parameter at index {index}: {beta}")
-
-
 class Adam(_Adaptive):
     """Steps by the running mean of the gradient, over the root of that of its square."""
+
+    _memories = dict(exp_avg="", exp_avg_sq="", max_exp_avg_sq="amsgrad")
 
     @torch_keywords
     def __init__(
@@ -75,30 +97,19 @@ class Adam(_Adaptive):
         maximize: bool = False,
         decoupled_weight_decay: bool = False,
     ) -> None:
-        check_not_negative(lr=lr, eps=eps, weight_decay=weight_decay)
-        _check_betas(betas)
-        settings = dict(lr=lr, betas=tuple(betas), eps=eps, weight_decay=weight_decay)
-        settings |= dict(amsgrad=amsgrad, maximize=maximize, foreach=None, capturable=False)
-        settings |= dict(differentiable=False, fused=None)
-        super().__init__(params, settings | dict(decoupled_weight_decay=decoupled_weight_decay))
+        names = "lr betas eps weight_decay amsgrad maximize foreach capturable differentiable fused"
+        super().__init__(locals(), names + " decoupled_weight_decay")
 
-    def update_parameter(self, param: Tensor, grad: Any, group: Group) -> None:
-        self._refuse_sparse(grad)
-        lr, step = float(group["lr"]), self._count_step(param)
-        beta1, beta2 = map(float, group["betas"])
-        if group["decoupled_weight_decay"]:
-            param._array *= 1 - lr * group["weight_decay"]
-            grad = -grad if group["maximize"] else grad
-        else:
-            grad = with_decay(grad, param, group)
-        mean = _blend(self._memory(param, "exp_avg"), grad, beta1)
-        squares = _blend(self._memory(param, "exp_avg_sq"), grad * grad, beta2)
+    def _move(self, group: Group, step: int, grad: Array, weight: Array, *memory: Array) -> None:
+        lr, (beta1, beta2) = float(group["lr"]), map(float, group["betas"])
+        if group.get("decoupled_weight_decay"):
+            weight *= 1 - lr * float(group["weight_decay"])
+        mean, squares = _blend(memory[0], grad, beta1), _blend(memory[1], grad * grad, beta2)
         if group["amsgrad"]:
-            largest = self._memory(param, "max_exp_avg_sq")
-            squares = np.maximum(largest, squares, out=largest)
+            squares = np.maximum(memory[2], squares, out=memory[2])
         # Both averages start at 0, so early on they are too small by 1 - beta^step.
         root = math.sqrt(1 - beta2**step)
-        param._array -= _scaled(mean, squares, group["eps"] * root, lr * root / (1 - beta1**step))
+        weight -= _scaled(mean, squares, group["eps"] * root, lr * root / (1 - beta1**step))
 
 
 class AdamW(Adam):
@@ -119,9 +130,16 @@ class AdamW(Adam):
         settings = lr, betas, eps, weight_decay, amsgrad
         super().__init__(params, *settings, maximize=maximize, decoupled_weight_decay=True)
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        for group in self.param_groups:  # it is still AdamW with the state of an Adam
+            group["decoupled_weight_decay"] = True
+
 
 class SparseAdam(_Adaptive):
     """Adam for sparse gradients: only the rows that were looked up, and their averages, change."""
+
+    _gradients, _memories = (SparseRows,), dict(exp_avg="", exp_avg_sq="")
 
     def __init__(
         self,
@@ -133,24 +151,23 @@ class SparseAdam(_Adaptive):
     ) -> None:
         if not (lr > 0 and eps > 0):
             raise ValueError(f"Invalid learning rate or epsilon value: {lr}, {eps}")
-        _check_betas(betas)
-        super().__init__(params, dict(lr=lr, betas=betas, eps=eps, maximize=maximize))
+        super().__init__(locals(), "lr betas eps maximize")
 
-    def update_parameter(self, param: Tensor, grad: Any, group: Group) -> None:
-        if type(grad) is not SparseRows:
-            raise RuntimeError("SparseAdam does not support dense gradients, please consider Adam")
-        grad, state, (beta1, beta2) = grad.coalesce(), self.state[param], group["betas"]
-        rows, values = grad.rows, -grad.values if group["maximize"] else grad.values
-        step = state["step"] = state.get("step", 0) + 1
-        means, all_squares = self._memory(param, "exp_avg"), self._memory(param, "exp_avg_sq")
-        means[rows] = mean = _blend(means.take(rows, 0), values, beta1)
-        all_squares[rows] = squares = _blend(all_squares.take(rows, 0), values * values, beta2)
+    def _start(self, param: Tensor, names: list[str], value: float = 0) -> None:
+        super()._start(param, names)
+        self.state[param]["step"] = 0  # the one count that torch does not keep in a tensor
+
+    def _move(self, group: Group, step: int, grad: Array, weight: Array, *memory: Array) -> None:
+        beta1, beta2 = map(float, group["betas"])
+        mean, squares = _blend(memory[0], grad, beta1), _blend(memory[1], grad * grad, beta2)
         size = float(group["lr"]) * math.sqrt(1 - beta2**step) / (1 - beta1**step)
-        param._array[rows] -= _scaled(mean, squares, group["eps"], size)
+        weight -= _scaled(mean, squares, group["eps"], size)
 
 
 class Adagrad(_Adaptive):
     """Steps by the gradient, over the root of the sum of all its squares so far."""
+
+    _gradients, _memories = (Array, SparseRows), dict(sum="")
 
     @torch_keywords
     def __init__(
@@ -164,34 +181,21 @@ class Adagrad(_Adaptive):
         *,
         maximize: bool = False,
     ) -> None:
-        settings = dict(lr=lr, lr_decay=lr_decay, eps=eps, weight_decay=weight_decay)
-        settings |= dict(initial_accumulator_value=initial_accumulator_value)
-        check_not_negative(**settings)
-        fixed = dict(foreach=None, maximize=maximize, differentiable=False, fused=None)
-        super().__init__(params, settings | fixed)
+        names = "lr lr_decay eps weight_decay initial_accumulator_value"
+        super().__init__(locals(), names + " foreach maximize differentiable fused")
+        for param in all_params(self.param_groups):  # torch's has its state before any step
+            self._start(param, ["sum"], initial_accumulator_value)
 
-    def add_param_group(self, param_group: Group) -> None:
-        super().add_param_group(param_group)
-        for param in param_group["params"]:
-            self.state[param]["step"] = Tensor._wrap(np.zeros((), np.float32))
-            self._memory(param, "sum").fill(self.defaults["initial_accumulator_value"])
-
-    def update_parameter(self, param: Tensor, grad: Any, group: Group) -> None:
-        grad = with_decay(grad, param, group)
-        size = float(group["lr"]) / (1 + (self._count_step(param) - 1) * group["lr_decay"])
-        rows: Any = ...
-        if type(grad) is SparseRows:
-            grad = grad.coalesce()
-            rows, grad = grad.rows, grad.values
-        sums = self._memory(param, "sum")
-        squares = sums[rows]
+    def _move(self, group: Group, step: int, grad: Array, weight: Array, squares: Array) -> None:
         squares += grad * grad
-        sums[rows] = squares
-        param._array[rows] -= _scaled(grad, squares, group["eps"], size)
+        size = float(group["lr"]) / (1 + (step - 1) * group["lr_decay"])
+        weight -= _scaled(grad, squares, group["eps"], size)
 
 
 class RMSprop(_Adaptive):
     """Steps by the gradient, over the root of the running mean of its square."""
+
+    _memories = dict(square_avg="", momentum_buffer="momentum", grad_avg="centered")
 
     @torch_keywords
     def __init__(
@@ -206,24 +210,41 @@ class RMSprop(_Adaptive):
         *,
         maximize: bool = False,
     ) -> None:
-        check_not_negative(
-            lr=lr, alpha=alpha, eps=eps, weight_decay=weight_decay, momentum=momentum
-        )
-        settings = dict(lr=lr, momentum=momentum, alpha=alpha, eps=eps, centered=centered)
-        fixed = dict(capturable=False, foreach=None, maximize=maximize, differentiable=False)
-        super().__init__(params, settings | dict(weight_decay=weight_decay) | fixed)
+        names = "lr momentum alpha eps centered weight_decay capturable foreach maximize"
+        super().__init__(locals(), names + " differentiable")
 
-    def update_parameter(self, param: Tensor, grad: Any, group: Group) -> None:
-        self._refuse_sparse(grad)
-        self._count_step(param)
-        grad, lr = with_decay(grad, param, group), float(group["lr"])
-        squares = _blend(self._memory(param, "square_avg"), grad * grad, group["alpha"])
-        velocity = self._memory(param, "momentum_buffer") if group["momentum"] else None
+    def _move(self, group: Group, step: int, grad: Array, weight: Array, *memory: Array) -> None:
+        squares = _blend(memory[0], grad * grad, group["alpha"])
         if group["centered"]:
-            squares = squares - _blend(self._memory(param, "grad_avg"), grad, group["alpha"]) ** 2
-        if velocity is None:
-            param._array -= _scaled(grad, squares, group["eps"], lr)
-        else:
-            velocity *= group["momentum"]
-            velocity += _scaled(grad, squares, group["eps"], 1)
-            param._array -= lr * velocity
+            squares = squares - _blend(memory[-1], grad, group["alpha"]) ** 2
+        direction = _scaled(grad, squares, group["eps"], 1)
+        if group["momentum"]:
+            direction = np.add(group["momentum"] * memory[1], direction, out=memory[1])
+        weight -= float(group["lr"]) * direction
+
+
+class Adadelta(_Adaptive):
+    """RMSprop, times the root of the running mean of the squares of its own steps."""
+
+    _memories = dict(square_avg="", acc_delta="")
+
+    @torch_keywords
+    def __init__(
+        self,
+        params: Params,
+        lr: float = 1.0,
+        rho: float = 0.9,
+        eps: float = 1e-6,
+        weight_decay: float = 0,
+        *,
+        maximize: bool = False,
+    ) -> None:
+        check_not_negative(**{"1 - rho": 1 - rho})
+        names = "lr rho eps weight_decay maximize capturable foreach differentiable"
+        super().__init__(locals(), names)
+
+    def _move(self, group: Group, step: int, grad: Array, weight: Array, *memory: Array) -> None:
+        (squares, steps), rho, eps = memory, group["rho"], group["eps"]
+        delta = np.sqrt(steps + eps) / np.sqrt(_blend(squares, grad * grad, rho) + eps) * grad
+        _blend(steps, delta * delta, rho)
+        weight -= float(group["lr"]) * delta

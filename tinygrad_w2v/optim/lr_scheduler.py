@@ -1,43 +1,55 @@
 """Changing the learning rate as training goes on."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+import warnings
+from collections import Counter
 from typing import Any
 
+from .._tensor import Tensor
 from ..compat.lacking import lacks, missing_name
 from .optimizer import Optimizer
 
 __getattr__ = missing_name(__name__)
+_WRONG_ORDER = "`lr_scheduler.step()` before `optimizer.step()` skips the first rate: swap them"
 
 
 class LRScheduler:
     """Each `step()` sets every parameter group's rate to what `get_lr()` says."""
 
     def __init__(self, optimizer: Optimizer, last_epoch: int = -1) -> None:
-        if not isinstance(optimizer, Optimizer):
-            raise TypeError(f"{type(optimizer).__name__} is not an Optimizer")
-        for group in optimizer.param_groups:
-            if last_epoch == -1:
-                group.setdefault("initial_lr", group["lr"])
-            elif "initial_lr" not in group:
+        self.optimizer = _checked(optimizer)
+        for group, lr in zip(optimizer.param_groups, self._times(1)):
+            if last_epoch != -1 and "initial_lr" not in group:
                 raise KeyError("resuming needs 'initial_lr': load the optimizer's state first")
-        self.optimizer, self.last_epoch, self._step_count = optimizer, last_epoch, 0
-        self.base_lrs = [group["initial_lr"] for group in optimizer.param_groups]
+            group.setdefault("initial_lr", lr)
+        self.base_lrs = [group["initial_lr"] * 1 for group in optimizer.param_groups]
+        self.last_epoch, self._step_count, self._is_initial = last_epoch, 0, True
+        self._get_lr_called_within_step = False  # torch's state has it
         self.step()
+        self._is_initial = False
 
     def get_lr(self) -> list[float]:
+        """The next rate of each group. A subclass writes this."""
         raise NotImplementedError
 
     def step(self, epoch: int | None = None) -> None:
+        """Go on to the next epoch's rates. Call it after the optimizer's `step()`."""
         if epoch is not None:
             raise lacks("step(epoch), which torch has deprecated: call step()")
+        tells = type(self.optimizer).step is Optimizer.step  # a step of the user's own does not
+        if self._step_count == 1 and tells and not self.optimizer._opt_called:
+            warnings.warn(_WRONG_ORDER, stacklevel=2)
         self._step_count += 1
         self.last_epoch += 1
-        self._last_lr = list(self.get_lr())
-        for group, lr in zip(self.optimizer.param_groups, self._last_lr):
-            group["lr"] = lr
+        self._set(self.get_lr())
+
+    def _set(self, rates: list[float]) -> None:
+        for group, lr in zip(self.optimizer.param_groups, rates, strict=True):
+            group["lr"] = group["lr"].fill_(float(lr)) if isinstance(group["lr"], Tensor) else lr
+        self._last_lr = self._times(1)
 
     def get_last_lr(self) -> list[float]:
+        """The rate that each group was last given."""
         return self._last_lr
 
     def _times(self, factor: float) -> list[float]:
@@ -45,10 +57,25 @@ class LRScheduler:
         return [group["lr"] * factor for group in self.optimizer.param_groups]
 
     def state_dict(self) -> dict[str, Any]:
+        """All but the optimizer, which has a state of its own."""
         return {name: value for name, value in vars(self).items() if name != "optimizer"}
 
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
+        """Go on from a `state_dict()`."""
         vars(self).update(state_dict)
+
+
+def _checked(optimizer: Optimizer) -> Optimizer:
+    if not isinstance(optimizer, Optimizer):
+        raise TypeError(f"{type(optimizer).__name__} is not an Optimizer")
+    return optimizer
+
+
+def _for_each_group(optimizer: Optimizer, given: Any, name: str) -> list[Any]:
+    count = len(optimizer.param_groups)
+    if isinstance(given, (list, tuple)) and len(given) != count:
+        raise ValueError(f"Expected {count} {name}, but got {len(given)}")
+    return list(given) if isinstance(given, (list, tuple)) else [given] * count
 
 
 _LRScheduler = LRScheduler
@@ -57,18 +84,8 @@ _LRScheduler = LRScheduler
 class LambdaLR(LRScheduler):
     """The first rate, times a function of the epoch."""
 
-    def __init__(
-        self,
-        optimizer: Optimizer,
-        lr_lambda: Callable[[int], float] | Sequence[Callable[[int], float]],
-        last_epoch: int = -1,
-    ) -> None:
-        groups = len(optimizer.param_groups)
-        self.lr_lambdas = (
-            list(lr_lambda) if isinstance(lr_lambda, Sequence) else [lr_lambda] * groups
-        )
-        if len(self.lr_lambdas) != groups:
-            raise ValueError(f"Expected {groups} lr_lambdas, but got {len(self.lr_lambdas)}")
+    def __init__(self, optimizer: Optimizer, lr_lambda: Any, last_epoch: int = -1) -> None:
+        self.lr_lambdas = _for_each_group(optimizer, lr_lambda, "lr_lambdas")
         super().__init__(optimizer, last_epoch)
 
     def get_lr(self) -> list[float]:
@@ -104,17 +121,14 @@ class MultiStepLR(LRScheduler):
     """Times `gamma` at each of the `milestones`."""
 
     def __init__(
-        self,
-        optimizer: Optimizer,
-        milestones: Iterable[int],
-        gamma: float = 0.1,
-        last_epoch: int = -1,
+        self, optimizer: Optimizer, milestones: Any, gamma: float = 0.1, last_epoch: int = -1
     ) -> None:
-        self.milestones, self.gamma = list(milestones), gamma
+        self.milestones, self.gamma = Counter(milestones), gamma
         super().__init__(optimizer, last_epoch)
 
     def get_lr(self) -> list[float]:
-        return self._times(self.gamma ** self.milestones.count(self.last_epoch))
+        self.milestones = Counter(self.milestones)  # a state saved by release 0.1.0 has a list
+        return self._times(self.gamma ** self.milestones[self.last_epoch])
 
 
 class ExponentialLR(LRScheduler):
@@ -125,7 +139,7 @@ class ExponentialLR(LRScheduler):
         super().__init__(optimizer, last_epoch)
 
     def get_lr(self) -> list[float]:
-        return self._times(self.gamma if self._step_count > 1 else 1)
+        return self._times(1 if self._is_initial else self.gamma)
 
 
 class CosineAnnealingLR(LRScheduler):
@@ -139,9 +153,55 @@ class CosineAnnealingLR(LRScheduler):
 
     def get_lr(self) -> list[float]:
         epoch, floor, rates = self.last_epoch, self.eta_min, self._times(1)
-        if self._step_count == 1:
+        if self._is_initial:
             return rates
         before, now = ((1 + math.cos(math.pi * t / self.T_max)) / 2 for t in (epoch - 1, epoch))
+        if self._step_count == 1 and epoch > 0:
+            return [floor + (base - floor) * now for base in self.base_lrs]
         if (epoch - 1) % (2 * self.T_max) == self.T_max:  # at the bottom, nothing is left to scale
             return [lr + (base - floor) * now for lr, base in zip(rates, self.base_lrs)]
         return [floor + (lr - floor) * now / before for lr in rates]
+
+
+class ReduceLROnPlateau(LRScheduler):
+    """Times `factor` once the number given to `step` has not improved for `patience` epochs."""
+
+    def __init__(
+        self,
+        optimizer: Optimizer,
+        mode: str = "min",
+        factor: float = 0.1,
+        patience: int = 10,
+        threshold: float = 1e-4,
+        threshold_mode: str = "rel",
+        cooldown: int = 0,
+        min_lr: float | list[float] = 0,
+        eps: float = 1e-8,
+    ) -> None:
+        if factor >= 1 or mode not in ("min", "max") or threshold_mode not in ("rel", "abs"):
+            raise ValueError("factor must be below 1, mode min or max, threshold_mode rel or abs")
+        self.optimizer, self.factor, self.eps = _checked(optimizer), factor, eps
+        self.default_min_lr = None if isinstance(min_lr, (list, tuple)) else min_lr
+        self.min_lrs = _for_each_group(optimizer, min_lr, "min_lrs")
+        self.patience, self.cooldown, self._last_lr = patience, cooldown, self._times(1)
+        self.mode, self.threshold, self.threshold_mode = mode, threshold, threshold_mode
+        self.best = self.mode_worse = math.inf if mode == "min" else -math.inf
+        self.last_epoch = self.cooldown_counter = self.num_bad_epochs = 0
+
+    def step(self, metrics: Any) -> None:  # type: ignore[override]
+        """Note this epoch's loss or score, and lower the rates if it is time."""
+        sign, rates = -1 if self.mode == "min" else 1, self._times(1)
+        margin = sign * self.threshold
+        goal = self.best * (1 + margin) if self.threshold_mode == "rel" else self.best + margin
+        self.last_epoch, self.num_bad_epochs = self.last_epoch + 1, self.num_bad_epochs + 1
+        if sign * float(metrics) > sign * goal:
+            self.best, self.num_bad_epochs = float(metrics), 0
+        if self.cooldown_counter > 0:
+            self.cooldown_counter, self.num_bad_epochs = self.cooldown_counter - 1, 0
+        if self.num_bad_epochs > self.patience:
+            self.cooldown_counter, self.num_bad_epochs = self.cooldown, 0
+            if len(rates) != len(self.min_lrs) and self.default_min_lr is not None:
+                self.min_lrs = [self.default_min_lr] * len(rates)  # a group has been added
+            lower = [max(float(lr) * self.factor, low) for lr, low in zip(rates, self.min_lrs)]
+            rates = [new if float(lr) - new > self.eps else lr for lr, new in zip(rates, lower)]
+        self._set(rates)

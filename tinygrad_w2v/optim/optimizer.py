@@ -1,5 +1,7 @@
 """What all optimizers share: the list of parameters, and the loop over it."""
 
+import copy
+import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -8,9 +10,10 @@ from .._tensor import Tensor
 from ..engine.arrays import quiet
 from ..engine.grad_mode import enable_grad
 from ..engine.sparse import SparseRows
-from ._state import Group, all_params, describe, pack, unpack
 
+Group = dict[str, Any]  # "params", and the settings that apply to them
 Params = Iterable[Tensor] | Iterable[Group] | Iterable[tuple[str, Tensor]]
+required = object()  # in place of a default, for a setting that each group must give
 
 
 class Optimizer:
@@ -18,6 +21,8 @@ class Optimizer:
 
     A subclass writes `update_parameter`, or replaces `step` as in torch.
     """
+
+    _opt_called = False  # whether it has stepped, which a scheduler asks
 
     def __init__(self, params: Params, defaults: dict[str, Any]) -> None:
         if isinstance(params, Tensor):
@@ -37,6 +42,7 @@ class Optimizer:
         if closure is not None:
             with enable_grad():
                 loss = closure()
+        self._opt_called = True
         quiet().run(self._update_all)
         return loss
 
@@ -53,11 +59,11 @@ class Optimizer:
 
     def zero_grad(self, set_to_none: bool = True) -> None:
         """Forget the gradients, or the next `backward()` would add to them."""
-        for group in self.param_groups:
-            for param in group["params"]:
-                param._clear_grad(set_to_none)
+        for param in all_params(self.param_groups):
+            param._clear_grad(set_to_none)
 
     def add_param_group(self, param_group: Group) -> None:
+        """Train more parameters. The settings that the group leaves out are the optimizer's."""
         params = param_group["params"]
         if isinstance(params, set):
             raise TypeError("optimizer parameters need an order, which a set has not: use a list")
@@ -67,24 +73,67 @@ class Optimizer:
         for param in params:
             if not isinstance(param, Tensor):
                 raise TypeError(f"optimizer can only optimize Tensors, not {type(param).__name__}")
-            if not param.is_leaf:
+            if not (param.is_leaf or param.retains_grad):
                 raise ValueError("can't optimize a non-leaf Tensor: it would never get a .grad")
         if not set(params).isdisjoint(all_params(self.param_groups)):
             raise ValueError("some parameters appear in more than one parameter group")
+        if len(set(params)) < len(params):
+            warnings.warn("a group has duplicate parameters, which will step twice", stacklevel=4)
         param_group["params"] = params
         for name, default in self.defaults.items():
-            param_group.setdefault(name, default)
+            if param_group.setdefault(name, default) is required:
+                raise ValueError(f"parameter group didn't specify the required setting {name}")
         self.param_groups.append(param_group)
 
     def state_dict(self) -> dict[str, Any]:
-        return pack(self.param_groups, self.state)
+        """The settings and the memory, with numbers in place of the parameters."""
+        numbers = {param: number for number, param in enumerate(all_params(self.param_groups))}
+        groups = [
+            {name: value for name, value in group.items() if name != "params"}
+            | {"params": [numbers[param] for param in group["params"]]}
+            for group in self.param_groups
+        ]
+        state = {numbers.get(param, param): memory for param, memory in self.state.items()}
+        return {"state": state, "param_groups": groups}
 
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
-        self.param_groups, state = unpack(state_dict, self.param_groups)
-        self.state = defaultdict(dict, state)
+        """Go on from a `state_dict()`. As in torch, its tensors are used and not copied."""
+        groups, own = copy.deepcopy(state_dict["param_groups"]), self.param_groups
+        if [len(group["params"]) for group in groups] != [len(group["params"]) for group in own]:
+            raise ValueError("loaded state dict's parameter groups do not match the optimizer's")
+        params, state = dict(zip(all_params(groups), all_params(own))), defaultdict[Any, Any](dict)
+        for key, memory in state_dict["state"].items():
+            state[params.get(key, key)] = _cast(memory, params[key]) if key in params else memory
+        for group, old in zip(groups, own):
+            if "param_names" in old:
+                group.setdefault("param_names", old["param_names"])
+            group["params"] = old["params"]
+        self.__setstate__({"state": state, "param_groups": groups})
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Loading, copying and unpickling all end here, so a subclass can mend what it is given."""
+        vars(self).update(state)
 
     def __repr__(self) -> str:
-        return f"{type(self).__name__} ({describe(self.param_groups)})"
+        text = ""
+        for number, group in enumerate(self.param_groups):
+            lines = (f"    {name}: {group[name]}\n" for name in sorted(group) if name != "params")
+            text += f"\nParameter Group {number}\n{''.join(lines)}"
+        return f"{type(self).__name__} ({text})"
+
+
+def all_params(groups: list[Group]) -> list[Any]:
+    """The parameters of all the groups, in order."""
+    return [param for group in groups for param in group["params"]]
+
+
+def _cast(memory: Any, param: Tensor) -> Any:
+    """A parameter's memory in its dtype, but for the count of steps."""
+    if isinstance(memory, dict):
+        return {name: v if name == "step" else _cast(v, param) for name, v in memory.items()}
+    if type(memory) in (list, tuple):
+        return type(memory)(_cast(item, param) for item in memory)
+    return memory.type_as(param) if isinstance(memory, Tensor) else memory
 
 
 def check_not_negative(**settings: float) -> None:
@@ -93,12 +142,12 @@ def check_not_negative(**settings: float) -> None:
             raise ValueError(f"Invalid {'learning rate' if name == 'lr' else name}: {value}")
 
 
-def with_decay(grad: Any, param: Tensor, group: Group) -> Any:
+def with_decay(grad: Any, weight: Any, group: Group) -> Any:
     """The gradient to descend: reversed if maximizing, and pulling the weights toward 0."""
-    if group["maximize"]:
+    if group.get("maximize"):
         grad = grad * -1
-    if not group["weight_decay"]:
+    if not group.get("weight_decay") or group.get("decoupled_weight_decay"):
         return grad
     if type(grad) is SparseRows:
         raise RuntimeError("weight_decay option is not compatible with sparse gradients")
-    return grad + float(group["weight_decay"]) * param._array
+    return grad + float(group["weight_decay"]) * getattr(weight, "_array", weight)
