@@ -1,4 +1,4 @@
-"""Of torch's utilities, `data`."""
+"""Of torch's utilities, `data` and `tensorboard`."""
 
 from ..compat.lacking import missing_name
 from . import data

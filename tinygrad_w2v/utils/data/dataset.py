@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any, Generic, TypeVar
 
 from ..._tensor import Tensor
@@ -21,9 +21,6 @@ class Dataset(Generic[Sample]):
 class IterableDataset(Dataset[Sample]):
     """Subclass it with `__iter__`, for samples that can only be read in order."""
 
-    def __iter__(self) -> Iterator[Sample]:
-        raise NotImplementedError("Subclasses of IterableDataset should implement __iter__.")
-
 
 class TensorDataset(Dataset[tuple[Tensor, ...]]):
     """Sample i is row i of each tensor."""
@@ -41,6 +38,8 @@ class TensorDataset(Dataset[tuple[Tensor, ...]]):
 
 
 class Subset(Dataset[Any]):
+    """The samples of `dataset` at `indices`."""
+
     def __init__(self, dataset: Any, indices: Sequence[int]) -> None:
         self.dataset, self.indices = dataset, indices
 
