@@ -11,12 +11,14 @@ from pathlib import Path
 
 import numpy as np
 from gensim.models import KeyedVectors
+from gensim.models.fasttext import FastTextKeyedVectors
 from gensim.test.utils import datapath
 
 from tinygrad_w2v.word2vec.vectors.word_vectors import WordVectors
 
 PAIRS = datapath("wordsim353.tsv")
 QUESTIONS = Path(datapath("questions-words.txt")).read_text().splitlines()
+SENTENCE = [*" ".join(QUESTIONS[1:400:80]).lower().split()[:19], "unheard-of"]
 GENSIM_PLOT = """
 import numpy as np, matplotlib.pyplot as plt
 x = v.vectors[:120] - v.vectors[:120].mean(0)
@@ -58,6 +60,13 @@ def jobs(folder, count):
             partial(KeyedVectors.load_word2vec_format, path, binary=kind == "bin"),
         )
         yield (
+            f"load .{kind}, first tenth",
+            partial(WordVectors.load, path, limit=count // 10),
+            partial(
+                KeyedVectors.load_word2vec_format, path, binary=kind == "bin", limit=count // 10
+            ),
+        )
+        yield (
             f"save .{kind}",
             partial(ours.save, f"{out}.{kind}"),
             partial(theirs.save_word2vec_format, f"{out}.{kind}", binary=kind == "bin"),
@@ -67,11 +76,28 @@ def jobs(folder, count):
         "similarity x1000": lambda v: [v.similarity("king", "queen") for _ in range(1000)],
         "most_similar": lambda v: v.most_similar("king"),
         "most_similar, 3 words": lambda v: v.most_similar(["king", "woman"], ["man"]),
+        "most_similar, topn=None": lambda v: v.most_similar("king", topn=None),
+        "most_similar_cosmul": lambda v: v.most_similar_cosmul(["king", "woman"], ["man"]),
+        "similar_by_vector": lambda v: v.similar_by_vector(v["king"]),
+        "get_mean_vector, 20 words": lambda v: v.get_mean_vector(SENTENCE),
+        "n_similarity, 10 and 10": lambda v: v.n_similarity(SENTENCE[:10], SENTENCE[10:]),
+        "doesnt_match, 4 words": lambda v: v.doesnt_match(SENTENCE[:4]),
         "score word pairs": lambda v: v.evaluate_word_pairs(PAIRS),
         "score 978 analogies": lambda v: v.evaluate_word_analogies(questions),
     }
     for name, query in queries.items():
         yield name, partial(query, ours), partial(query, theirs)
+
+    # gensim guesses only from a fastText model, which has trained a vector for each run.
+    fasttext = FastTextKeyedVectors(ours.vector_size, 3, 6, bucket=100_000)
+    fasttext.vectors_ngrams = ours.vectors[np.arange(100_000) % count]
+    typo = "granddaugter"
+    yield (
+        "guess, first call",
+        lambda: WordVectors(ours.words, ours.vectors, copy=False).guess(typo),
+        lambda: fasttext[typo],
+    )
+    yield "guess, later calls", lambda: ours.guess(typo), lambda: fasttext[typo]
 
     preamble = (
         f"from gensim.models import KeyedVectors; out = {out!r}\n"

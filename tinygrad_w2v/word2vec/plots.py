@@ -104,13 +104,11 @@ def _add_labels(figure: Any, axes: Any, pixels: np.ndarray, labels: list[str]) -
 
     texts = [figure.text(0, 0, label, va="bottom") for label in labels]
     sizes = np.array([text.get_window_extent().size for text in texts])
-    origin = axes.bbox.min
-    corners = place_labels(pixels - origin, sizes, axes.bbox.size) + origin
+    corners = place_labels(pixels - axes.bbox.min, sizes, axes.bbox.size) + axes.bbox.min
     to_figure = figure.transFigure.inverted().transform  # unlike pixels, the same in any format
     for text, corner in zip(texts, corners):
         text.set_position(to_figure(corner))
     ends = np.clip(pixels, corners, corners + sizes)
     moved = np.hypot(*(ends - pixels).T) > 12
     lines = [to_figure(line) for line in zip(pixels[moved], ends[moved])]
-    leaders = LineCollection(lines, transform=figure.transFigure, colors=_COLOUR, linewidths=0.3)
-    figure.add_artist(leaders)
+    figure.add_artist(LineCollection(lines, transform=figure.transFigure, color=_COLOUR, lw=0.3))

@@ -85,6 +85,7 @@ def test_analogy_scores_are_gensims(restrict):
         table(",word1,word2,similarity", "{n},{a},{b},{score}"),  # pandas
         table("\tw1\tw2\tsd\tsim", "{n}\t{a}\t{b}\t{other}\t{score}"),
         table('"w1" "w2" "sd" "score"', '"{n}" "{a}" "{b}" {other} {score}'),  # R
+        table("similarity,w1,w2,", "{score},{a},{b},{n}"),
         table("id;first;second;Rating", "{n};{a};{b};{score}"),
         table(",word1,word2,score", ",{a},{b},{score}"),  # a sheet that starts in column B
         table("Word 1,Word 2,Human (mean),1,2,3", "{a},{b},{score},{other},,{n}"),
@@ -124,7 +125,10 @@ def test_analogies_as_people_save_them(tmp_path, text):
         ("man 3\n" + PAIRS, "line 1: expected two words and a score"),
         ("man,king,6,5\n", r"--score-column .* from \['3', '4'\]"),
         (PAIRS + "man,king,6,5\n", "line 5: expected two words and a score"),
-        ("man king n/a\n" + PAIRS, "line 1: expected two words and a score"),
+        *(
+            (f"a\tb\tscore\nman\tking\t{cell}\n" + PAIRS, "line 2: expected two words and a score")
+            for cell in ("", "inf", "#DIV/0!", "about 3")
+        ),
         ("a,b,mean,sd\nman,king,,1\nman,woman,2,1\nking,queen,3,1\nman,café,1,0\n", "line 2: exp"),
         ("sun moon 1\nman king 2\n", "both words of 1 of its 2 pairs"),
         ("man woman 1\nman king 1\n", "all scores or all cosines are equal"),

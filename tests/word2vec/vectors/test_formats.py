@@ -162,6 +162,7 @@ def test_text_as_editors_save_it(tmp_path, header, resave):
         (b"a 1 2\nb 1e39 1\n", "line 2: .* not finite"),
         (b"2 1\na 1\n 2\n", "line 3: a word is empty"),
         (b"a 0.125 0.375\nb 0.625 0.8", "line 2: .* truncated"),
+        (b"1 2\na 0.125 0.8", "line 2: .* truncated"),
         (b"a\t1 2\nb\t3 4\n", "line 1: expected a word, a space"),
         (b"1\t2\t3\n", "line 1: expected a word, a space"),
         (b"1 1\na \xff\xff\xff\x00", "--encoding or, if it is binary, end its name in .bin"),
@@ -354,6 +355,7 @@ def test_a_wrong_option_is_named(options):
 def test_numbers_of_varying_length_need_no_final_line_break(tmp_path):
     vectors = load(tmp_path, b"a 0.5 -0.12345\nb 0.031 0.25")
     assert_same(vectors, "ab", np.float32([[0.5, -0.12345], [0.031, 0.25]]))
+    assert load(tmp_path, b"a 0.25 0.75\nb 0.15 0.5")["b"][1] == 0.5
 
 
 @pytest.mark.parametrize("dim", [2, 300, 3000])

@@ -2,7 +2,6 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -41,7 +40,7 @@ class AnalogyScore:
 def score_pairs(words: list[str], vectors: np.ndarray, test: TestSet) -> PairScore:
     """Compare the cosine of each pair of known words with the score that the file gives it."""
     pairs = [(_fold(one), _fold(other), score) for one, other, score in test.pairs()]
-    rows = _spellings(words, (word for pair in pairs for word in pair[:2]))
+    rows = _spellings(words, {word for a, b, _ in pairs for word in (a, b)})
     known = [(rows[a][0], rows[b][0], score) for a, b, score in pairs if rows[a] and rows[b]]
     if len(known) < 2:
         found = f"both words of {len(known)} of its {len(pairs)} pairs"
@@ -58,7 +57,7 @@ def score_pairs(words: list[str], vectors: np.ndarray, test: TestSet) -> PairSco
 def score_analogies(words: list[str], vectors: np.ndarray, test: TestSet) -> AnalogyScore:
     """Answer each "a is to b as c is to d" of known words with the nearest to b - a + c."""
     questions = [(name, [_fold(word) for word in row]) for name, row in test.analogies()]
-    rows = _spellings(words, (word for _, question in questions for word in question))
+    rows = _spellings(words, {word for _, question in questions for word in question})
     known = [(name, q) for name, asked in questions if all(q := [rows[word] for word in asked])]
     if not known:
         raise ValueError(f"{test.path}: the vectors have all four words of none of its questions")
@@ -81,7 +80,7 @@ def _fold(word: str) -> str:
     return unicodedata.normalize("NFC", word).upper().replace("’", "'")
 
 
-def _spellings(words: list[str], wanted: Iterable[str]) -> dict[str, list[int]]:
+def _spellings(words: list[str], wanted: set[str]) -> dict[str, list[int]]:
     """For each folded word wanted, the rows that spell it in any case, most frequent first."""
     rows: dict[str, list[int]] = {word: [] for word in wanted}
     for row, word in enumerate(words):

@@ -1,7 +1,7 @@
 """Labels for a picture: text that can be drawn, fonts that have it, and a free place for each."""
 
-import unicodedata
 from contextlib import suppress
+from unicodedata import category
 
 import numpy as np
 
@@ -12,8 +12,7 @@ _CELL = 3  # pixels: labels are placed on a grid this fine
 
 def label_text(word: str) -> str:
     """The word as it is, but for control characters, which no image format may hold."""
-    unfit = ("Cc", "Cs", "Cn")
-    text = "".join(ascii(c)[1:-1] if unicodedata.category(c) in unfit else c for c in word)
+    text = "".join(ascii(c)[1:-1] if category(c) in ("Cc", "Cs", "Cn") else c for c in word)
     return text if len(text) <= _LONGEST_LABEL else text[: _LONGEST_LABEL - 1] + "…"
 
 

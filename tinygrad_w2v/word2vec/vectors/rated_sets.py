@@ -9,8 +9,7 @@ from tinygrad_w2v.compat.files import FilePath
 from tinygrad_w2v.word2vec.text.streams import open_input, reading_codec
 
 _NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d{1,2})?")
-_NUMBER_OR_GAP = re.compile(rf"{_NUMBER.pattern}|n/?a|nan|", re.IGNORECASE)
-_SCORE_NAMES = r"sim(ilarity|lex\d*)?|relatedness|score|rating|(human \()?mean\)?"
+_SCORE = r"(?i)sim(ilarity|lex ?\d*)?|relatedness|score|rating|(human \()?mean\)?"
 
 
 class TestSet:
@@ -57,33 +56,39 @@ class TestSet:
         rows = {number: _split(line, 3) for number, line in self.lines.items()}
         columns = list(zip_longest(*[row for row in rows.values() if row][-99:], fillvalue=""))
         filled, numeric = _mostly(bool, columns), _mostly(_NUMBER.fullmatch, columns)
-        words = [column for column in filled if column not in numeric][:2]
-        choices = [column for column in numeric if column > max([1, *words])]
-
-        header: list[str] = []
-        for number, row in list(rows.items()):
-            if not choices or (not row and self.lines[number][-1].isdigit()):
-                raise self._fault(number, "two words and a score")
-            if row and all(_NUMBER_OR_GAP.fullmatch(row[c]) for c in numeric if c < len(row)):
-                break
-            header = rows.pop(number)
-        if 0 in numeric and len(header) == filled[-1]:  # the column of row numbers has no name
-            header = ["", *header]
-        score = self._choose(choices, header)
-        one, other = words if len(words) == 2 else (score - 2, score - 1)  # words may be numbers
-
-        width = max(len(header), filled[-1] + 1)
+        header = self._take_header(rows, numeric)
+        if 0 in numeric and len(header) == filled[-1] and not re.fullmatch(_SCORE, header[0]):
+            header = ["", *header]  # the column of row numbers has no name
+        names = {c: header[c] if c < len(header) else str(c + 1) for c in filled}
+        words = [column for column in filled if column not in numeric]
+        score = self._choose({c: names[c] for c in numeric if len(words) > 1 or c > 1})
+        one, other = words[:2] if len(words) > 1 else (score - 2, score - 1)  # words may be numbers
+        widths = range(max(other, score) + 1, max(len(header), filled[-1] + 1) + 1)
         for number, row in rows.items():
-            if not score < len(row) <= width or not _NUMBER.fullmatch(row[score]):
+            if len(row) not in widths or not _NUMBER.fullmatch(row[score]):
                 raise self._fault(number, "two words and a score")
         return [(r[one], r[other], float(r[score].replace(",", "."))) for r in rows.values()]
 
-    def _choose(self, columns: list[int], header: list[str]) -> int:
+    def _take_header(self, rows: dict[int, list[str]], numeric: list[int]) -> list[str]:
+        """Remove the rows above the first pair, and return the last, which may name the columns."""
+        header, below_names = [], False
+        for number, row in list(rows.items()):
+            cells = [row[column] for column in numeric if column < len(row)]
+            if cells and all(map(_NUMBER.fullmatch, cells)):
+                break
+            has_names = any(re.fullmatch(_SCORE, cell) for cell in cells)
+            is_short = not row and self.lines[number][-1].isdigit()
+            if is_short or not numeric or (below_names and not has_names):
+                raise self._fault(number, "two words and a score")  # a broken pair, not a title
+            header, below_names = rows.pop(number), has_names
+        return header
+
+    def _choose(self, names: dict[int, str]) -> int:
         """Which column of numbers is the score: the one wanted, the only one, or one so named."""
-        names = {c: header[c] if c < len(header) else str(c + 1) for c in columns}
-        usual = ".*" if len(columns) == 1 else _SCORE_NAMES
+        names = {c: name for c, name in names.items() if name.lower() not in ("", "id", "index")}
+        usual = ".*" if len(names) == 1 else _SCORE
         wanted = usual if self.score_column is None else re.escape(str(self.score_column))
-        if len(found := [c for c in columns if re.fullmatch(wanted, names[c], re.I)]) != 1:
+        if len(found := [c for c in names if re.fullmatch(wanted, names[c], re.I)]) != 1:
             choice = f"--score-column (score_column in Python), from {list(names.values())[:20]}"
             raise ValueError(f"{self.path}: choose the column of scores with {choice}")
         return found[0]

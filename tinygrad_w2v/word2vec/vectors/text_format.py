@@ -27,8 +27,7 @@ def parse_header(line: str) -> tuple[int, int] | None:
 
 def read_text(path: FilePath, file: Any, codec: str, errors: str, limit: int | None) -> Entries:
     """The first `limit` entries of a file with or without a header, and their lines' numbers."""
-    # Python decodes ahead, so bad bytes are only marked here: they may lie past the limit.
-    rows = _rows(path, TextIOWrapper(file, codec, errors.replace("strict", "surrogateescape")))
+    rows = _rows(path, file, codec, errors)
     if (first := next(rows, None)) is None:
         raise ValueError(f"{path} is empty")
     line, word, numbers = first
@@ -47,25 +46,26 @@ def read_text(path: FilePath, file: Any, codec: str, errors: str, limit: int | N
     return count, words, data, lines
 
 
-def _rows(path: FilePath, text: TextIOWrapper) -> Iterator[Row]:
+def _rows(path: FilePath, file: Any, codec: str, errors: str) -> Iterator[Row]:
     previous = ""
-    for number, line in enumerate(iter(lambda: text.readline(LONGEST_ROW), ""), start=1):
-        if len(line.encode()) >= LONGEST_ROW:  # which raises for a marked byte
-            raise ValueError(f"{path}, line {number}: longer than {LONGEST_ROW:,} bytes")
-        if line.isspace():
-            continue
-        word, _, numbers = line.partition(" ")
-        if not line[-1].isspace() and _ends_short(f"{previous} {numbers}"):
-            fault = "the last number looks truncated; if it is whole, end the line"
-            raise ValueError(f"{path}, line {number}: {fault}")
-        yield number, word, numbers
-        previous = numbers
+    # Python decodes ahead, so bad bytes are only marked at first: they may lie past the limit.
+    with TextIOWrapper(file, codec, errors.replace("strict", "surrogateescape")) as text:
+        for number, line in enumerate(iter(lambda: text.readline(LONGEST_ROW), ""), start=1):
+            if len(line.encode()) >= LONGEST_ROW:  # encoding raises for a marked byte
+                raise ValueError(f"{path}, line {number}: longer than {LONGEST_ROW:,} bytes")
+            word, _, numbers = line.partition(" ")
+            if not line[-1].isspace() and _ends_short(f"{previous} {numbers}"):
+                fault = "the last number looks truncated; if it is whole, end the line"
+                raise ValueError(f"{path}, line {number}: {fault}")
+            if not line.isspace():
+                previous = numbers if "." in numbers else ""  # a header says nothing of decimals
+                yield number, word, numbers
 
 
 def _ends_short(numbers: str) -> bool:
-    """Whether the last number has fewer decimals than all the others have alike."""
+    """Whether all have one count of decimals, as a program writes them, but the last has fewer."""
     decimals = [len(number.partition(".")[2]) for number in numbers.split()]
-    return len(set(decimals[:-1])) == 1 and decimals[-1] < decimals[0]
+    return len(set(decimals[:-1])) == 1 and decimals[0] > max(decimals[-1], 2)
 
 
 def _parse_block(path: FilePath, rows: list[Row], dim: int) -> np.ndarray:
