@@ -201,7 +201,7 @@ test_as_in_torch = sessions(
     schedulers_up_close="""
         S = optim.lr_scheduler
         kinds = (S.StepLR, 1), (S.MultiStepLR, [1, 1]), (S.ExponentialLR, 0.5)
-        for kind, setting in *kinds, (S.CosineAnnealingLR, 4), (S.LambdaLR, lambda epoch: 0.5**epoch):
+        for kind, setting in *kinds, (S.CosineAnnealingLR, 4), (S.LambdaLR, lambda n: 0.5**n):
             for lr in 0.5, T(0.5):
                 schedule = kind(optimizer := optim.SGD([T(1.0)], lr), setting)
                 print(T(schedule.get_lr()), sorted(schedule.state_dict().items()))
