@@ -32,41 +32,44 @@ class _Adaptive(Optimizer):
             raise ValueError(f"Invalid beta parameter: {settings['betas']}")
         super().__init__(given["params"], settings)
 
-    def _start(self, param: Tensor, names: list[str], value: float = 0) -> None:
-        self.state[param]["step"] = Tensor._wrap(np.zeros((), np.float32))
-        self.state[param] |= {n: Tensor._wrap(np.full_like(param._array, value)) for n in names}
+    def _start(self, param: Tensor, group: Group) -> None:
+        state, first = self.state[param], self.defaults.get("initial_accumulator_value", 0)
+        # torch keeps the count in a tensor, but for SparseAdam.
+        state["step"] = Tensor._wrap(np.zeros((), np.float32)) if Array in self._gradients else 0
+        for name in (name for name, on in self._memories.items() if group.get(on, True)):
+            state[name] = Tensor._wrap(np.full_like(param._array, first))
 
     def update_parameter(self, param: Tensor, grad: Any, group: Group) -> None:
-        """Count the step, and apply the formula to the rows or the blocks of the parameter."""
+        """Count the step, and apply the formula to the parameter, or to its rows or blocks."""
         if type(grad) not in self._gradients:
             kind, fit = ("dense", "Adam") if type(grad) is Array else ("sparse", "SparseAdam")
             raise RuntimeError(f"{type(self).__name__} takes no {kind} gradients: use {fit}")
-        names = [name for name, switch in self._memories.items() if not switch or group[switch]]
         if not (state := self.state[param]):
-            self._start(param, names, self.defaults.get("initial_accumulator_value", 0))
+            self._start(param, group)
         if isinstance(count := state["step"], Tensor):
             count._array[()] = step = count._array.item() + 1
         else:
             state["step"] = step = count + 1
-        tables = [param._array] + [state[name]._array for name in names]
-        pieces: Any = [(grad, *tables)]
-        if sparse := type(grad) is SparseRows:
-            with_decay(grad, param._array, group)  # raises if there is any
-            grad = grad.coalesce()
-            pieces = [(grad.values, *(table.take(grad.rows, 0) for table in tables))]
-        elif grad.size > _BLOCK:
-            blocks = min(len(grad), grad.size // _BLOCK)
-            pieces = zip(*(np.array_split(array, blocks) for array in pieces[0]))
-        for values, *moved in pieces:
-            self._move(group, step, with_decay(values, moved[0], group), *moved)
-        for table, rows in zip(tables, moved) if sparse else ():
-            table[grad.rows] = rows
+        weight = param._array
+        memory = [state[name]._array for name, on in self._memories.items() if group.get(on, True)]
+        if type(grad) is SparseRows:
+            grad = with_decay(grad, weight, group).coalesce()
+            rows = [table.take(grad.rows, 0) for table in (weight, *memory)]
+            self._move(group, step, grad.values, *rows)
+            for table, moved in zip((weight, *memory), rows):
+                table[grad.rows] = moved
+        elif grad.size < 2 * _BLOCK:
+            self._move(group, step, with_decay(grad, weight, group), weight, *memory)
+        else:
+            count = min(len(grad), grad.size // _BLOCK)
+            for part, *block in zip(*(np.array_split(a, count) for a in (grad, weight, *memory))):
+                self._move(group, step, with_decay(part, block[0], group), *block)
 
 
 def _blend(average: Array, new: Array, keep: float) -> Array:
     """Move a running average toward `new`, in place."""
     average *= keep
-    average += (1 - keep) * new
+    average += new * (1 - keep)
     return average
 
 
@@ -75,8 +78,7 @@ def _scaled(direction: Array, squares: Array, eps: float, size: float) -> Array:
     step = np.sqrt(squares, out=np.empty_like(squares))
     step += eps
     np.divide(direction, step, out=step)
-    step *= size
-    return step
+    return np.multiply(step, size, out=step)
 
 
 class Adam(_Adaptive):
@@ -101,7 +103,7 @@ class Adam(_Adaptive):
         super().__init__(locals(), names + " decoupled_weight_decay")
 
     def _move(self, group: Group, step: int, grad: Array, weight: Array, *memory: Array) -> None:
-        lr, (beta1, beta2) = float(group["lr"]), map(float, group["betas"])
+        lr, beta1, beta2 = float(group["lr"]), float(group["betas"][0]), float(group["betas"][1])
         if group.get("decoupled_weight_decay"):
             weight *= 1 - lr * float(group["weight_decay"])
         mean, squares = _blend(memory[0], grad, beta1), _blend(memory[1], grad * grad, beta2)
@@ -153,10 +155,6 @@ class SparseAdam(_Adaptive):
             raise ValueError(f"Invalid learning rate or epsilon value: {lr}, {eps}")
         super().__init__(locals(), "lr betas eps maximize")
 
-    def _start(self, param: Tensor, names: list[str], value: float = 0) -> None:
-        super()._start(param, names)
-        self.state[param]["step"] = 0  # the one count that torch does not keep in a tensor
-
     def _move(self, group: Group, step: int, grad: Array, weight: Array, *memory: Array) -> None:
         beta1, beta2 = map(float, group["betas"])
         mean, squares = _blend(memory[0], grad, beta1), _blend(memory[1], grad * grad, beta2)
@@ -184,7 +182,7 @@ class Adagrad(_Adaptive):
         names = "lr lr_decay eps weight_decay initial_accumulator_value"
         super().__init__(locals(), names + " foreach maximize differentiable fused")
         for param in all_params(self.param_groups):  # torch's has its state before any step
-            self._start(param, ["sum"], initial_accumulator_value)
+            self._start(param, {})
 
     def _move(self, group: Group, step: int, grad: Array, weight: Array, squares: Array) -> None:
         squares += grad * grad
