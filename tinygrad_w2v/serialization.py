@@ -97,15 +97,10 @@ def _module_class(path: str) -> Any:
 def _find(name: str) -> Any:
     """What a name in a file stands for."""
     name = name.replace("numpy.core.", "numpy._core.")  # its place before numpy 2
-    for dtype in dtypes.BY_NUMPY.values():
-        if name in (str(dtype), f"torch.{dtype.c_name}Storage"):
-            return dtype
-    if found := _MAKERS[name][0] if name in _MAKERS else _module_class(name):
+    if found := _MAKERS[name][0] if name in _MAKERS else _DTYPES.get(name) or _module_class(name):
         return found
-    raise Refused(
-        f"holds a {name:.200}, which is not loaded: only tensors, plain values and Module classes "
-        "that this program has defined are"
-    )
+    listed = "tensors, plain values, and modules whose classes this program has defined"
+    raise Refused(f"holds a {name:.200}, which is not loaded: only {listed} are")
 
 
 def _make(maker: Any, args: tuple[Any, ...]) -> Any:
@@ -156,6 +151,7 @@ def _sparse(indices: Tensor, rows: Tensor, shape: Any, coalesced: bool = False) 
     return Tensor._wrap(SparseRows(shape, numbers[0], rows._array, coalesced is True))
 
 
+_DTYPES = {n: d for d in dtypes.BY_NUMPY.values() for n in (str(d), f"torch.{d.c_name}Storage")}
 _MAKERS: dict[str, Any] = values.MAKERS | {
     "numpy.asarray": (lambda tensor: tensor._array, Tensor),
     "torch.Size": (Size, tuple),

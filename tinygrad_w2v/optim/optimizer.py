@@ -38,10 +38,7 @@ class Optimizer:
 
     def step(self, closure: Callable[[], Any] | None = None) -> Any:
         """Change each parameter in place, by the `.grad` that `backward()` left on it."""
-        loss = None
-        if closure is not None:
-            with enable_grad():
-                loss = closure()
+        loss = None if closure is None else enable_grad()(closure)()
         self._opt_called = True
         quiet().run(self._update_all)
         return loss
@@ -88,11 +85,9 @@ class Optimizer:
     def state_dict(self) -> dict[str, Any]:
         """The settings and the memory, with numbers in place of the parameters."""
         numbers = {param: number for number, param in enumerate(all_params(self.param_groups))}
-        groups = [
-            {name: value for name, value in group.items() if name != "params"}
-            | {"params": [numbers[param] for param in group["params"]]}
-            for group in self.param_groups
-        ]
+        groups = [dict(group) for group in self.param_groups]
+        for group in groups:
+            group["params"] = [numbers[param] for param in group.pop("params")]
         state = {numbers.get(param, param): memory for param, memory in self.state.items()}
         return {"state": state, "param_groups": groups}
 
