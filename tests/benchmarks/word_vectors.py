@@ -24,10 +24,11 @@ model.wv.save_word2vec_format(output, binary=True)
 """
 TOKENIZE = """
 import sys
-from tinygrad_w2v.word2vec.text.reading import LINE_END, read_words
+from tinygrad_w2v.word2vec.text.numbering import GAP, LINE_END
+from tinygrad_w2v.word2vec.text.reading import Reader
 with open(sys.argv[2], "wb") as copy:
-    for words in read_words(sys.argv[1], "utf-8", pretokenized=False):
-        copy.write(b" ".join([*words, b""]).replace(LINE_END, b"\\n"))
+    for text, *_ in Reader().read(sys.argv[1]):
+        copy.write(b" ".join([*text.replace(GAP, b" ").split(), b""]).replace(LINE_END, b"\\n"))
 """
 
 

@@ -1,5 +1,6 @@
 import io
 import re
+import resource
 import subprocess
 import sys
 import time
@@ -63,7 +64,10 @@ def test_a_run_that_saves_nothing_says_so_first(capsys):
     ("content", "arguments", "message"),
     [
         (b"", ["no such file"], "no such file: No such file"),
-        (b"", ["."], "directory"),
+        (b"", ["."], "replace the input"),
+        (b"", ["notes.txt", "--field", "text"], "--field needs"),
+        (b"", ["notes.txt", "--start", "old.vec"], "replace the input"),
+        (b"", ["notes.txt", "-o", "notes.npy"], "formats are"),
         (b"", ["bad.txt"], "empty"),
         (b"... !!!", ["bad.txt"], "empty"),
         (b"sun", ["bad.txt"], "no pair"),
@@ -136,3 +140,42 @@ def test_a_list_of_single_words_is_pointed_out(capsys):
     for name, is_list in ("list.txt", True), (str(word2vec.ARTICLE), False):
         assert main(["train", name]) == 0
         assert ("most lines hold one word" in capsys.readouterr().err) == is_list
+
+
+def command(arguments, **options):
+    line = f"{sys.executable} -m tinygrad_w2v train {arguments}"
+    return subprocess.run(line, shell=True, capture_output=True, text=True, **options)
+
+
+@pytest.mark.parametrize("redirection", ["2>&-", "2>&1 | head -1", "2>&1 | true", ">&- 2>&-"])
+def test_the_vectors_are_written_whatever_becomes_of_the_messages(redirection):
+    command(f"notes.txt -o notes.vec {redirection}")
+    assert len(word2vec.WordVectors.load("notes.vec")) == 7
+
+
+@pytest.mark.parametrize("output", ["-", "/dev/stdout"])
+def test_vectors_on_standard_output_are_alone_there(output):
+    assert main(["train", "notes.txt", "-o", "notes.vec"]) == 0
+    assert command(f"notes.txt -o {output}").stdout == Path("notes.vec").read_text()
+
+
+def test_no_room_for_the_word_numbers_names_the_folder_and_the_variable(tmp_path, monkeypatch):
+    def allow_small_files_only():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
+
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    Path("notes.txt").write_text(TEXT * 10)
+    (line,) = command("notes.txt --quiet", preexec_fn=allow_small_files_only).stderr.splitlines()
+    assert re.search(f"{tmp_path}: .*TMPDIR", line)
+
+
+def test_the_options_for_text_reach_the_reader():
+    Path("texts").mkdir()
+    Path("texts/a.csv").write_text("id,body\n" + '1,"ice\ncream melts"\n2,"it\nmelts"\n' * 20)
+    options = ["--field", "body", "--paragraphs", "--phrases", "--checkpoint", "texts/run"]
+    for _ in range(2):  # the checkpoint does not become part of the folder's text
+        assert main(["train", "texts", *options, "-o", "old.vec"]) == 0
+    assert main(["train", "notes.txt", "--start", "old.vec", "--subwords", "-o", "new.vec"]) == 1
+    Path("notes.txt").write_text("ice_cream melts fast")
+    assert main(["train", "notes.txt", "--start", "old.vec", "--subwords", "-o", "new.vec"]) == 0
+    assert word2vec.WordVectors.load("new.vec").words == ["melts", "it", "ice_cream", "fast"]

@@ -1,12 +1,15 @@
 """The train command."""
 
 import argparse
-import sys
+import os
 from pathlib import Path
 from typing import Any
 
+from tinygrad_w2v.compat.files import FilePath
 from tinygrad_w2v.word2vec import plots
-from tinygrad_w2v.word2vec.text.reading import STANDARD_INPUT
+from tinygrad_w2v.word2vec.text.reading import STANDARD_INPUT, files
+from tinygrad_w2v.word2vec.text.streams import is_standard_output
+from tinygrad_w2v.word2vec.training.progress import Progress
 from tinygrad_w2v.word2vec.training.run import ARTICLE, train
 from tinygrad_w2v.word2vec.training.settings import option
 from tinygrad_w2v.word2vec.vectors import formats
@@ -23,6 +26,13 @@ _SETTINGS = {
     "seed": (int, "N", "the same seed gives the same vectors (default: 0)"),
     "threads": (int, "N", "changes the speed, never the result (default: all cores)"),
 }
+_SWITCHES = {
+    "pretokenized": "only split on white space",
+    "paragraphs": "let a window run on to the next blank line",
+    "phrases": "join words that belong together, such as new_york",
+    "subwords": "blend spelling into the vectors",
+    "quiet": "print no settings or progress",
+}
 _ARTICLE_WORDS = ["sunrise", "morning", "rises", "east", "summer", "long"]
 
 
@@ -35,53 +45,48 @@ def add_commands(subparsers: Any) -> None:
         "texts",
         nargs="+",
         metavar="TEXT",
-        help="files, or - for standard input (default: a short article about the sun)",
+        help="files, folders, or - for standard input (default: a short article about the sun)",
     ).required = False
     parser.add_argument("-o", "--output", metavar="VECTORS", help=".bin, .tsv, or else text")
     parser.add_argument("--plot", metavar="IMAGE", help="draw the most frequent words")
     parser.add_argument("--encoding", default="utf-8", metavar="NAME", help="default: utf-8")
-    parser.add_argument("--pretokenized", action="store_true", help="only split on white space")
+    parser.add_argument("--field", metavar="NAME", help="of JSON Lines, CSV or TSV; '*' for all")
+    parser.add_argument("--start", metavar="VECTORS", help="train on from these")
     parser.add_argument("--checkpoint", metavar="FILE", help="save the run here, or resume it")
-    parser.add_argument("--quiet", action="store_true", help="print no settings or progress")
+    for name, meaning in _SWITCHES.items():
+        parser.add_argument(option(name), action="store_true", help=meaning)
     settings = parser.add_argument_group("settings", "Those left out follow the size of the text.")
     for name, (kind, metavar, meaning) in _SETTINGS.items():
         settings.add_argument(option(name), type=kind, metavar=metavar, help=meaning)
 
 
 def _train(arguments: argparse.Namespace) -> None:
-    texts = [
-        text if text == STANDARD_INPUT else Path(text) for text in arguments.texts or [ARTICLE]
-    ]
-    settings = {name: getattr(arguments, name) for name in _SETTINGS}
-    if not arguments.texts and arguments.dim is None:
-        settings["dim"] = 3  # so that the picture shows the vectors themselves
-    _check_files(arguments, texts)
-    saves = arguments.output or arguments.plot
-    if arguments.texts and not saves and not arguments.quiet:
-        print("no -o was given, so the vectors will not be saved", file=sys.stderr)
+    names = [*_SETTINGS, *_SWITCHES, "encoding", "field", "start", "checkpoint", "output"]
+    options = {name: getattr(arguments, name) for name in names}
+    texts = [text if text == STANDARD_INPUT else Path(text) for text in arguments.texts or []]
+    if not texts:
+        options["encoding"] = "utf-8"
+        if arguments.dim is None and arguments.start is None:
+            options["dim"] = 3  # so that the picture shows the vectors themselves
+    _check_files(arguments, list(files(texts or [ARTICLE], arguments.checkpoint)))
+    saved = [path for path in (arguments.output, arguments.plot) if path]
+    if texts and not saved:
+        Progress(arguments.quiet).say("no -o was given, so the vectors will not be saved")
 
-    vectors = train(
-        texts,
-        encoding=arguments.encoding if arguments.texts else "utf-8",
-        pretokenized=arguments.pretokenized,
-        checkpoint=arguments.checkpoint,
-        quiet=arguments.quiet,
-        **settings,
-    )
-    if arguments.output:
-        vectors.save(arguments.output)
+    vectors = train(texts or [ARTICLE], **options)
     if arguments.plot:
         plots.plot(vectors, arguments.plot)
-    if not (saves and arguments.quiet):
-        _print_neighbours(vectors, [] if arguments.texts else _ARTICLE_WORDS)
+    if not (saved and arguments.quiet) and not any(map(is_standard_output, saved)):
+        _print_neighbours(vectors, [] if texts else _ARTICLE_WORDS)
 
 
-def _check_files(arguments: argparse.Namespace, texts: list[str | Path]) -> None:
+def _check_files(arguments: argparse.Namespace, texts: list[FilePath]) -> None:
     """Find now what would otherwise fail after the training, or overwrite something."""
     for text in texts:
-        if isinstance(text, Path):
-            text.stat()
+        if text != STANDARD_INPUT:
+            os.stat(text)
     inputs = ["/dev/stdin" if text == STANDARD_INPUT else text for text in texts]
+    inputs += [arguments.start] if arguments.start else []
     taken: list[Path] = []
     for path in (arguments.checkpoint, arguments.output, arguments.plot):
         if path is not None:

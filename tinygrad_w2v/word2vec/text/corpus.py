@@ -1,14 +1,15 @@
 """A text as word numbers. They are kept on disk, so memory does not grow with the text."""
 
 import hashlib
-import itertools
-from collections import defaultdict
+import tempfile
 from collections.abc import Iterable, Iterator
-from typing import BinaryIO
+from contextlib import suppress
+from typing import IO
 
 import numpy as np
 
-from tinygrad_w2v.word2vec.text.reading import LINE_END
+from tinygrad_w2v.word2vec.text.numbering import Numbering, Piece
+from tinygrad_w2v.word2vec.text.phrases import join_phrases
 
 _RARE, _BREAK = -2, -1  # what stands for a word outside the vocabulary, and for a line's end
 _BUFFER = 2**17  # numbers handled at a time
@@ -17,25 +18,26 @@ _BUFFER = 2**17  # numbers handled at a time
 class Corpus:
     """Reads its words once, into the temporary `file`, and serves every epoch from there.
 
-    `words` and `counts` are the vocabulary, most frequent first. `len()` counts the places in
-    the file: one for each word, rare ones too, and one for each line's end.
+    `words` and `counts` are the vocabulary, most frequent first. `total` counts the words of the
+    text, rare ones too. `len()` counts the places in the file, which has a 0 for each line's end.
     """
 
-    def __init__(self, pieces: Iterable[list[bytes]], file: BinaryIO) -> None:
-        self._file = file
-        seen = defaultdict(itertools.count(1).__next__, {LINE_END: 0})  # numbers each new word
-        numbers = map(seen.__getitem__, itertools.chain.from_iterable(pieces))
-        counts = np.zeros(1, np.int64)
-        while len(buffer := np.fromiter(itertools.islice(numbers, _BUFFER), np.int32)):
-            file.write(buffer.data)
-            counts = np.pad(counts, (0, len(seen) - len(counts)))
-            counts += np.bincount(buffer, minlength=len(seen))
-        self._length = int(counts.sum())
-        self._spellings = hashlib.sha256(b"\xff".join(seen))
-        order = np.argsort(-counts[1:], kind="stable") + 1
-        spellings = list(seen)
+    def __init__(
+        self, pieces: Iterable[Piece], file: IO, paragraphs: bool = False, phrases: bool = False
+    ) -> None:
+        self._file, numbering = file, Numbering()
+        seen = numbering.numbers
+        self._store(map(numbering, pieces))
+        if paragraphs:  # a line's end counts only before another
+            self._store(ids[(ids != 0) | (after == 0)] for ids, after in self._neighbours())
+        if phrases:
+            self._store(join_phrases(self._neighbours, self._count(len(seen)), seen))
+
+        counts, spellings = self._count(len(seen)), list(seen)
+        order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
         self.words = [spellings[number].decode() for number in order.tolist()]
-        self.counts = counts[order]
+        self.counts, self.total = counts[order], int(counts.sum())
+        self._spellings = hashlib.sha256(b"\xff".join(seen))
         self._ranks = np.full(len(seen), _BREAK, np.int32)  # from a number in the file to a row
         self._ranks[order] = np.arange(len(order))
 
@@ -60,9 +62,9 @@ class Corpus:
     def pairs(self, window: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Every two words of a line that are up to `window` apart, as (earlier, later) arrays."""
         tail = np.zeros(0, np.int32)  # the last words of the buffer before, as its line may go on
-        for start in range(0, len(self), _BUFFER):
-            self._file.seek(4 * start)
-            ids = self._ranks.take(np.frombuffer(self._file.read(4 * _BUFFER), np.int32))
+        window = min(window, self.longest_line)
+        for numbers, _ in self._neighbours():
+            ids = self._ranks.take(numbers)
             ids = np.concatenate([tail, ids[ids != _RARE]])
             lines = np.cumsum(ids == _BREAK)
             later = len(tail) + np.flatnonzero(ids[len(tail) :] >= 0)
@@ -78,7 +80,42 @@ class Corpus:
     def digest(self) -> str:
         """A hash of the text's words and lines."""
         digest = self._spellings.copy()
-        self._file.seek(0)
-        while numbers := self._file.read(4 * _BUFFER):
-            digest.update(numbers)
+        for numbers, _ in self._neighbours():
+            digest.update(numbers.data)
         return digest.hexdigest()
+
+    def _neighbours(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """The file's numbers a buffer at a time, and the number that follows each."""
+        for start in range(0, len(self), _BUFFER):
+            self._file.seek(4 * start)
+            size = min(_BUFFER + 1, len(self) - start)
+            numbers = np.frombuffer(self._file.read(4 * size) + bytes(4), np.int32)
+            yield numbers[:-1][:_BUFFER], numbers[1:][:_BUFFER]
+
+    def _count(self, size: int) -> np.ndarray:
+        """How often each of `size` words occurs. Also notes the length of the longest line."""
+        counts, line, self.longest_line = np.zeros(size, np.int64), 0, 0
+        for numbers, _ in self._neighbours():
+            np.add.at(counts, numbers, 1)
+            lengths = (
+                np.diff(np.flatnonzero(numbers == 0), prepend=-1 - line, append=len(numbers)) - 1
+            )
+            line, self.longest_line = lengths[-1], max(self.longest_line, int(lengths.max()))
+        counts[0] = 0
+        return counts
+
+    def _store(self, buffers: Iterable[np.ndarray]) -> None:
+        """Make these the file's numbers. They may come from the file, as it only gets shorter."""
+        length = 0
+        for numbers in buffers:
+            self._file.seek(4 * length)
+            try:
+                self._file.write(numbers.data)
+                self._file.flush()
+            except OSError as error:
+                with suppress(OSError):
+                    self._file.close()  # or closing it later would raise the bare error again
+                advice = f"{error.strerror}: set TMPDIR to a folder with four bytes for each word"
+                raise OSError(error.errno, advice, tempfile.gettempdir()) from None
+            length += len(numbers)
+        self._length = self._file.truncate(4 * length) // 4

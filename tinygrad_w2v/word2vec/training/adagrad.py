@@ -1,6 +1,5 @@
 """The optimizer of the sampled model."""
 
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -10,42 +9,38 @@ from tinygrad_w2v import Tensor, optim
 
 
 class RowAdagrad(optim.Optimizer):
-    """Adagrad for sparse gradients, with one sum of squares for each row of a table.
+    """Adagrad for sparse gradients, with one sum of squares for each row of one table.
 
         sum += mean(grad²)        rate = min(lr / √sum, longest_step / |grad|)
         row -= rate * (grad + weight_decay * row)
 
     A word that is met often takes ever shorter steps. All of its pairs in one batch pull on the
-    same old vector, and without `longest_step` they would overshoot together. `initial_sum` and
-    `weight_decay` keep a rare word from fitting its few contexts too well. Rows that are not in
-    the gradient are not touched.
+    same old vector, and without `longest_step` they would overshoot together. The sum starts
+    at 20, and that and `weight_decay` keep a rare word from fitting its few contexts too well.
+    Rows that are not in the gradient are not touched. `paces` has a factor for each row's rate.
     """
 
-    def __init__(
-        self,
-        params: Iterable[Tensor],
-        lr: float,
-        longest_step: float,
-        initial_sum: float = 20,
-        weight_decay: float = 0,
-    ) -> None:
-        settings = dict(lr=lr, longest_step=longest_step, weight_decay=weight_decay)
-        super().__init__(params, settings | dict(initial_sum=initial_sum))
+    def __init__(self, table: Tensor, lr: float, longest_step: float, weight_decay: float) -> None:
+        super().__init__([table], dict(lr=lr, longest_step=longest_step, weight_decay=weight_decay))
+        self.state[table]["sum"] = torch.full([len(table)], 20.0, dtype=table.dtype)
+        self.paces = np.ones(len(table), np.float32)
 
     def update_parameter(self, param: Tensor, grad: Any, group: dict[str, Any]) -> None:
-        state = self.state[param]
-        if not state:
-            state["sum"] = torch.full([len(param)], group["initial_sum"], dtype=param.dtype)
-        table, sums = param.detach().numpy(), state["sum"].numpy()
         grad = grad.coalesce()
-        rows, values = grad.rows, grad.values
+        self.update_rows(grad.rows, grad.values)
 
-        squares = np.vecdot(values, values)
-        sums[rows] += squares / table.shape[1]
-        rates = np.minimum(group["lr"] / sums[rows] ** 0.5, group["longest_step"] / squares**0.5)
-        before = table.take(rows, 0)
-        change = before * -group["weight_decay"]
-        change -= values
-        change *= rates[:, None]
-        change += before
-        table[rows] = change
+    @np.errstate(all="ignore")
+    def update_rows(self, rows: np.ndarray, grads: np.ndarray) -> None:
+        """A step for some `rows`, all different. Other threads may update others meanwhile."""
+        (group,) = self.param_groups
+        (param,) = group["params"]
+        table, sums = param.detach().numpy(), self.state[param]["sum"].numpy()
+        squares = np.vecdot(grads, grads)
+        sums[rows] = totals = sums.take(rows) + squares / table.shape[1]
+        rates = np.minimum(group["lr"] / totals**0.5, group["longest_step"] / squares**0.5)
+        rates = (rates * self.paces.take(rows))[:, None]
+        updated = table.take(rows, 0)
+        updated *= 1 - rates * group["weight_decay"]
+        updated -= rates * grads
+        whole_row = np.dtype((np.void, table[0].nbytes))  # numpy stores these twice as fast
+        table.view(whole_row).put(rows, updated.view(whole_row))

@@ -1,79 +1,64 @@
 """Saving a run as it goes, so that it can be killed and resumed."""
 
 import os
+import pickle
 import time
-from dataclasses import asdict, astuple, dataclass
+from dataclasses import asdict
+from typing import Any
 
 import tinygrad_w2v as torch
 from tinygrad_w2v.compat.files import FilePath
 from tinygrad_w2v.word2vec.training.settings import option
-from tinygrad_w2v.word2vec.training.trainers import Trainer
 
-_FORMAT = "tinygrad_w2v.word2vec checkpoint 1"
+_FORMATS = ["tinygrad_w2v.word2vec checkpoint 1", "tinygrad_w2v.word2vec checkpoint 2"]
 _LEAST_PAUSE = 1.0  # seconds between two saves
 _WORK_PER_SAVE = 30  # train for this many times as long as the last save took
 
 
-@dataclass
-class Position:
-    """How far a run has come. `loss` and `pairs` are the totals of the current epoch."""
-
-    rounds: int = 0
-    loss: float = 0.0
-    pairs: float = 0.0
-    all_pairs: float = 0.0
-
-    def advance(self, loss: float, pairs: float) -> None:
-        self.rounds += 1
-        self.loss += loss
-        self.pairs += pairs
-        self.all_pairs += pairs
-
-
 class Checkpoint:
-    """The state of `trainer` in a file. No generator is in it: each round seeds its own."""
+    """A run's state in a file, if there is a `path`. Each round seeds its own generator.
 
-    def __init__(self, path: FilePath, trainer: Trainer, text_digest: str) -> None:
-        self._path, self._trainer, self._text_digest = path, trainer, text_digest
-        self._due = 0.0
+    `settings` are those `given`, and for the rest those that the file's run began with.
+    `format_1` says whether it began in that format, when text was read by other rules.
+    """
 
-    def resume(self) -> Position:
-        """Put the trainer where the file's run stopped, if there is a file."""
-        if not os.path.exists(self._path):
-            return Position()
-        try:
-            state = torch.load(self._path)
-        except (RuntimeError, ValueError) as error:
-            raise self._refusal("is damaged or is not a checkpoint") from error
-        if not isinstance(state, dict) or state.get("format") != _FORMAT:
-            raise self._refusal("is not a checkpoint of this version of the trainer")
-        if state["text"] != self._text_digest:
-            raise self._refusal("was made from another text")
-        for name, value in asdict(self._trainer.settings).items():
-            if state["settings"][name] != value:
-                was = f"{option(name)} {state['settings'][name]}"
-                raise self._refusal(f"was made with {was}, not {value}")
-        self._trainer.model.load_state_dict(state["model"])
-        for optimizer, saved in zip(self._trainer.optimizers, state["optimizers"]):
-            optimizer.load_state_dict(saved)
-        return Position(*state["position"])
+    def __init__(self, path: FilePath | None, given: dict[str, Any]) -> None:
+        self.path, self.due = path, 0.0
+        state = self._load()  # and dropped again, as reading the text needs the memory
+        self.settings = given | state.get("settings", {})
+        self.format_1 = state.get("format_1", state.get("format") == _FORMATS[0])
+        for name, value in given.items():
+            if (was := self.settings[name]) != value:
+                raise self._refusal(f"was made with {option(name)} {was}, not {value}")
 
-    def is_due(self) -> bool:
-        return time.monotonic() >= self._due
+    def resume(self, digest: str, words: list[str]) -> dict[str, Any]:
+        """Begin saving a run on this text. Returns what the file holds of it, which may be {}."""
+        self._about = dict(format=_FORMATS[-1], format_1=self.format_1, text=digest, words=words)
+        state = self._load()
+        if state.get("text", digest) != digest:
+            raise self._refusal("was made from another text, another reading of it, or --start")
+        return state
 
-    def save(self, position: Position) -> None:
+    def save(self, trainer: Any, position: tuple[float, ...], is_over: bool) -> None:
+        """Save at the end, and before that as often as costs little time."""
         started = time.monotonic()
-        state = {
-            "format": _FORMAT,
-            "text": self._text_digest,
-            "settings": asdict(self._trainer.settings),
-            "position": astuple(position),
-            "model": self._trainer.model.state_dict(),
-            "optimizers": [optimizer.state_dict() for optimizer in self._trainer.optimizers],
-        }
-        torch.save(state, self._path)
-        now = time.monotonic()
-        self._due = now + max(_LEAST_PAUSE, _WORK_PER_SAVE * (now - started))
+        if self.path is not None and (is_over or started >= self.due):
+            state = {"settings": asdict(trainer.settings), "model": trainer.model.state_dict()}
+            state["optimizers"] = [optimizer.state_dict() for optimizer in trainer.optimizers]
+            torch.save(self._about | state | {"position": position}, self.path)
+            now = time.monotonic()
+            self.due = now + max(_LEAST_PAUSE, _WORK_PER_SAVE * (now - started))
+
+    def _load(self) -> dict[str, Any]:
+        if self.path is None or not os.path.exists(self.path):
+            return {}
+        try:
+            state = torch.load(self.path)
+        except (RuntimeError, ValueError, pickle.UnpicklingError) as error:
+            raise self._refusal("is damaged or is not a checkpoint") from error
+        if not isinstance(state, dict) or state.get("format") not in _FORMATS:
+            raise self._refusal("is not a checkpoint of this version of the trainer")
+        return state
 
     def _refusal(self, reason: str) -> ValueError:
-        return ValueError(f"{self._path} {reason}: name another --checkpoint to start again")
+        return ValueError(f"{self.path} {reason}: name another --checkpoint to start again")

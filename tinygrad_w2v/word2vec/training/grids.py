@@ -10,9 +10,9 @@ _PAGE = 2**11  # places in the text that are read in one piece
 _ROUND = 2**19  # places that are held in memory, and shuffled together
 
 
-def row_length(window: int) -> int:
+def row_length(corpus: Corpus, window: int) -> int:
     """Long enough that most of a word's contexts are in its row."""
-    return max(16, 2 * window)
+    return max(16, 2 * min(window, corpus.longest_line - 1))
 
 
 class Dealer:
@@ -21,12 +21,12 @@ class Dealer:
     def __init__(self, corpus: Corpus, settings: Settings) -> None:
         self.corpus, self.seed = corpus, settings.seed
         self.rounds = -(-len(corpus) // _ROUND)
-        self.columns = row_length(settings.window)
+        self.columns = row_length(corpus, settings.window)
         self.keep_chances = keep_chances(corpus.counts, settings.sample)
 
         places = np.arange(self.columns)
         distance = abs(places[:, None] - places)
-        closeness = (distance > 0) * np.maximum(settings.window + 1 - distance, 0) / settings.window
+        closeness = (distance > 0) * np.maximum(1 - (distance - 1) / settings.window, 0)
         survival = 1 - distance / self.columns  # the chance that no row's end parts such a pair
         self.distance_weights = (closeness / survival).astype(np.float32)
 

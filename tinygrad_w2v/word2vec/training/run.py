@@ -1,22 +1,23 @@
 """From text to vectors: read, choose the settings, train, and refuse what cannot work."""
 
-import os
 import tempfile
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 import tinygrad_w2v as torch
 from tinygrad_w2v.compat.files import FilePath
 from tinygrad_w2v.word2vec.text.corpus import Corpus
-from tinygrad_w2v.word2vec.text.reading import Source, read_words
-from tinygrad_w2v.word2vec.training.checkpoint import Checkpoint, Position
+from tinygrad_w2v.word2vec.text.reading import Reader, Source, is_path
+from tinygrad_w2v.word2vec.training import checks, finishing, trainers
+from tinygrad_w2v.word2vec.training.checkpoint import Checkpoint
+from tinygrad_w2v.word2vec.training.pool import Pool
 from tinygrad_w2v.word2vec.training.progress import Progress
-from tinygrad_w2v.word2vec.training.settings import Settings, check_settings, choose_settings
-from tinygrad_w2v.word2vec.training.trainers import SampledTrainer, SoftmaxTrainer, Trainer
-from tinygrad_w2v.word2vec.vectors.formats import check_output
+from tinygrad_w2v.word2vec.training.settings import Settings, check_setting, choose_settings
+from tinygrad_w2v.word2vec.training.start import Start, settings_to_train_on
+from tinygrad_w2v.word2vec.vectors import formats
 from tinygrad_w2v.word2vec.vectors.word_vectors import WordVectors
 
 ARTICLE = Path(__file__).parents[1] / "sun.txt"
@@ -25,123 +26,104 @@ ARTICLE = Path(__file__).parents[1] / "sun.txt"
 def train(
     source: Source,
     *,
-    dim: int | None = None,
-    window: int | None = None,
-    epochs: int | None = None,
-    lr: float | None = None,
-    min_count: int | None = None,
-    negative: int | None = None,
-    sample: float | None = None,
-    seed: int | None = None,
-    threads: int | None = None,
     encoding: str = "utf-8",
     pretokenized: bool = False,
+    field: str | None = None,
+    paragraphs: bool = False,
+    phrases: bool = False,
+    subwords: bool = False,
+    start: WordVectors | FilePath | None = None,
     checkpoint: FilePath | None = None,
+    output: FilePath | None = None,
     quiet: bool = False,
+    **settings: float | None,
 ) -> WordVectors:
-    """Train skip-gram vectors on a path, several paths, or an iterable of lists of words.
+    """Train skip-gram vectors on a file, a folder, several, or an iterable of lists of words.
 
-    Settings that are left out follow the size of the text, and are printed on standard error
-    unless `quiet`. `window` counts words on each side. `negative` counts random pairs for each
-    true one, and 0 is the exact softmax. `sample` thins out words more frequent than it, and 0
-    keeps all. `threads` never changes the result. With `checkpoint`, the run is saved to that
-    file as it goes, and resumes from it.
+    The `settings` that are left out follow the size of the text, and are printed on standard
+    error unless `quiet`:
+
+        dim        numbers in each vector
+        window     context words on each side
+        epochs     passes over the text
+        lr         the peak learning rate
+        min_count  rarer words are left out
+        negative   random pairs for each true one; 0 is the exact softmax
+        sample     thins out words more frequent than this; 0 keeps all
+        seed       the same seed gives the same vectors
+        threads    changes the speed, never the result
+
+    `pretokenized` only splits on white space. `field` names the text in JSON Lines, CSV or TSV.
+    With `paragraphs` a window runs on to the next blank line. `phrases` joins words that belong
+    together, and `subwords` blends spelling into the vectors. `start` gives vectors to train on
+    from. The run is saved to `checkpoint` as it goes, and resumes from it. The vectors are saved
+    to `output`, which is checked before the training.
     """
-    given = check_settings(
-        dim=dim,
-        window=window,
-        epochs=epochs,
-        lr=lr,
-        min_count=min_count,
-        negative=negative,
-        sample=sample,
-        seed=seed,
-        threads=threads,
-    )
-    threads = given.pop("threads", os.cpu_count())
-    if checkpoint is not None:
-        check_output(checkpoint)
-    with tempfile.TemporaryFile() as file, closing(Progress(quiet)) as progress:
-        corpus = Corpus(progress.reading(read_words(source, encoding, pretokenized)), file)
-        if not corpus.words:
-            raise ValueError("the text is empty: it holds no words")
-        length, settings = int(corpus.counts.sum()), choose_settings(corpus.counts, given)
-        corpus.drop_rare_words(settings.min_count)
-        _check_pairs(corpus, settings, length)
-        kind = SampledTrainer if settings.negative else SoftmaxTrainer
-        _check_memory(kind.memory(len(corpus.words), settings), corpus, settings)
-        trainer = kind(corpus, settings)
-        saver = None if checkpoint is None else Checkpoint(checkpoint, trainer, corpus.digest())
-        position = saver.resume() if saver else Position()
-
-        method = "negative sampling" if settings.negative else "the exact softmax"
-        progress.say(f"{length:,} words, {len(corpus.words):,} in the vocabulary; using {method}")
-        progress.say(str(settings))
-        if 100 < length < 1.2 * (len(corpus) - length):
-            progress.say("most lines hold one word or none, and a --window stays within a line")
-        if position.rounds:
-            progress.say(f"resuming from {checkpoint}")
-        progress.start(position.rounds, trainer.rounds, settings.epochs, length)
-        with ThreadPoolExecutor(threads) as pool:
-            _run(trainer, position, pool, saver, progress)
-        return WordVectors(corpus.words, trainer.finish())
+    given = {name: check_setting(name, v) for name, v in settings.items() if v is not None}
+    pool, progress = Pool(given.pop("threads", None)), Progress(quiet)
+    for path in filter(is_path, (checkpoint, output)):
+        formats.check_output(path, filter(is_path, [source, start]))
+    old: Any = WordVectors.load(start) if is_path(start) else start
+    saver = Checkpoint(checkpoint, given if old is None else settings_to_train_on(old, given))
+    reader = Reader(encoding, pretokenized, field, paragraphs, checkpoint, saver.format_1)
+    with tempfile.TemporaryFile() as file, closing(progress), pool:
+        pieces = progress.reading(reader.read(source, pool.map_ahead))
+        corpus = Corpus(pieces, file, paragraphs, phrases)
+        chosen = choose_settings(corpus.total or 1, saver.settings)
+        corpus.drop_rare_words(chosen.min_count)
+        checks.check_run(corpus, chosen)
+        if output is not None:
+            formats.check_words(output, list({*corpus.words, *(old or [])}))
+        origin = Start(old, corpus.words) if old else None
+        words, counts = corpus.words, corpus.counts
+        table = _fit(corpus, chosen, origin, saver, pool, progress)
+    if origin:  # the axes stay, so that the old vectors can be compared with the new
+        words, table, counts = origin.merge(table, counts)
+    elif chosen.negative:
+        finishing.even_out(table)
+    if subwords:
+        finishing.blend_spelling(words, table, counts, first=len(old or []))
+    vectors = WordVectors(words, table, counts, copy=False)
+    if output is not None:
+        vectors.save(output)
+    return vectors
 
 
 @torch.enable_grad()
-def _run(
-    trainer: Trainer,
-    position: Position,
-    pool: ThreadPoolExecutor,
-    checkpoint: Checkpoint | None,
+def _fit(
+    corpus: Corpus,
+    settings: Settings,
+    start: Start | None,
+    saver: Checkpoint,
+    pool: Pool,
     progress: Progress,
-) -> None:
-    last = trainer.rounds * trainer.settings.epochs
-    while position.rounds < last:
-        if position.rounds % trainer.rounds == 0:
-            position.loss = position.pairs = 0.0
-        position.advance(*trainer.run_round(position.rounds, pool))
-        _check_learning(trainer, position, is_over=position.rounds == last)
-        if checkpoint and (checkpoint.is_due() or position.rounds == last):
-            checkpoint.save(position)
-        if position.pairs:
-            progress.advance(position.rounds, position.loss / position.pairs)
+) -> np.ndarray:
+    """Train from the beginning, or from where the checkpoint stopped. Returns the centres."""
+    digest = corpus.digest() + (start.digest if start else "") if saver.path else ""
+    saved = saver.resume(digest, corpus.words)
+    # The saved tables themselves are trained, as there may be no room for a copy.
+    tables = list(saved.get("model", {}).values()) or trainers.initial_tables(corpus, settings)
+    kind = trainers.SampledTrainer if settings.negative else trainers.SoftmaxTrainer
+    trainer: Any = kind(corpus, settings, tables)
+    if start:
+        trainer.optimizers[0].paces = start.paces
+        if not saved:
+            start.fill(tables[0].numpy())
+    for optimizer in trainer.optimizers if saved else []:
+        optimizer.load_state_dict(saved["optimizers"].pop(0))
+    done, loss, pairs, all_pairs = saved.get("position", (0, 0.0, 0.0, 0.0))
 
-
-def _check_learning(trainer: Trainer, position: Position, is_over: bool) -> None:
-    """Adam and Adagrad bound their steps, so a run can go astray and yet stay finite."""
-    is_sound = position.loss <= trainer.untrained_loss * position.pairs * (2 if is_over else 20)
-    if is_over:  # no loss has measured the very last step
-        tables = [table.detach().numpy() for table in trainer.model.parameters()]
-        is_sound = is_sound and all(-1e6 < table.min() <= table.max() < 1e6 for table in tables)
-    if not is_sound:
-        raise FloatingPointError(f"training diverged: try an --lr below {trainer.settings.lr}")
-    if is_over and position.all_pairs < 1:
-        raise ValueError(
-            f"--sample {trainer.settings.sample} leaves no pair to learn from: raise it"
-        )
-
-
-def _check_pairs(corpus: Corpus, settings: Settings, length: int) -> None:
-    if any(np.any(earlier != later) for earlier, later in corpus.pairs(window=1)):
-        return
-    if corpus.counts.sum() < length:
-        raise ValueError(
-            f"--min-count {settings.min_count} leaves no pair of different words "
-            "on one line: lower it"
-        )
-    raise ValueError(
-        "the text has no pair to learn from: a --window stays within a line, "
-        "and no line holds two different words"
-    )
-
-
-def _check_memory(needed: int, corpus: Corpus, settings: Settings) -> None:
-    if not hasattr(os, "sysconf"):  # Windows refuses an allocation that is too large by itself
-        return
-    present = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-    if needed > present:
-        raise MemoryError(
-            f"{len(corpus.words):,} words with --dim {settings.dim}, --window {settings.window} "
-            f"and --negative {settings.negative} need about {needed / 1e9:,.0f} GB of memory, "
-            f"and this machine has {present / 1e9:,.0f} GB"
-        )
+    progress.start(corpus, settings, done, trainer.rounds)
+    last = trainer.rounds * settings.epochs
+    for new_loss, new_pairs in trainer.run(range(done, last), pool):
+        if done % trainer.rounds == 0:  # `loss` and `pairs` are an epoch's totals
+            loss = pairs = 0.0
+        loss, pairs, all_pairs = loss + new_loss, pairs + new_pairs, all_pairs + new_pairs
+        done += 1
+        checks.check_learning(trainer, loss, pairs, is_over=done == last)
+        if done == last and all_pairs < 1:
+            raise ValueError(f"--sample {settings.sample} leaves no pair to learn from: raise it")
+        saver.save(trainer, (done, loss, pairs, all_pairs), is_over=done == last)
+        if pairs:
+            progress.advance(done, loss / pairs)
+    return tables[0].numpy()

@@ -7,15 +7,17 @@ from typing import Any
 
 import numpy as np
 
-_SMALL_TEXT, _SMALL_VOCABULARY = 20_000, 1_800  # up to here, the exact softmax takes seconds
-_LEAST = {
-    "dim": 1,
-    "window": 1,
-    "epochs": 1,
-    "min_count": 1,
-    "negative": 0,
-    "seed": 0,
-    "threads": 1,
+_TINY_TEXT = 500  # words. On more, the exact softmax learns the text by heart
+_SHORT_TEXT = 20_000
+_LEAST = dict(dim=1, window=1, epochs=1, min_count=1, negative=0, seed=0, threads=1)
+_GENSIMS = {
+    **dict.fromkeys(["vector_size", "size"], "use dim"),
+    **dict.fromkeys(["sentences", "corpus_file"], "give the text as the first argument"),
+    **dict.fromkeys(["alpha", "min_alpha"], "use lr, which is usually 0.2 to 0.6"),
+    **dict.fromkeys(["sg", "cbow_mean"], "leave it out, as the model is always skip-gram"),
+    "workers": "use threads",
+    "iter": "use epochs",
+    "hs": "use negative, where 0 is the exact softmax",
 }
 
 
@@ -36,42 +38,36 @@ class Settings:
         return " ".join(f"{option(name)} {value}" for name, value in asdict(self).items())
 
 
-def check_settings(**settings: Any) -> dict[str, Any]:
-    """Refuse values that make no sense. Return those that are given, as Python's own numbers."""
-    given: dict[str, Any] = {}
-    for name, value in settings.items():
-        if value is None:
-            continue
-        is_number = isinstance(value, numbers.Integral if name in _LEAST else numbers.Real)
-        if name in _LEAST:
-            rule = f"a whole number, at least {_LEAST[name]} and below 2**63"
-            sound = is_number and _LEAST[name] <= value < 2**63
-        elif name == "lr":
-            rule, sound = "a number above 0", is_number and 0 < value < math.inf
-        else:
-            rule, sound = "a number from 0 to 1", is_number and 0 <= value <= 1
-        if not sound:
-            raise ValueError(f"{option(name)} must be {rule}, not {value!r}")
-        given[name] = int(value) if name in _LEAST else float(value)
-    return given
-
-
-def choose_settings(counts: np.ndarray, given: dict[str, Any]) -> Settings:
-    """Fill in what is not given, for a text whose words occur `counts` times each."""
-    length = int(counts.sum())
-    is_short = length <= _SMALL_TEXT
-    min_count = given.get("min_count", 1 if is_short else 5)
-    is_exact = is_short and np.count_nonzero(counts >= min_count) <= _SMALL_VOCABULARY
-    negative = given.get("negative", 0 if is_exact else 8)
-    chosen: dict[str, Any] = {"dim": 24 if is_short else 100, "window": 2, "seed": 0}
-    if negative == 0:
-        chosen |= {"epochs": 150, "lr": 0.2, "sample": 0.0}
+def check_setting(name: str, value: Any) -> Any:
+    """Refuse a name or a value that makes no sense. Return the value as Python's own number."""
+    if name in _LEAST:
+        rule = f"a whole number, at least {_LEAST[name]} and below 2**63"
+        is_sound = isinstance(value, numbers.Integral) and _LEAST[name] <= int(value) < 2**63
+    elif name in ("lr", "sample"):
+        rule = "a number above 0" if name == "lr" else "a number from 0 to 1"
+        number = float(value) if isinstance(value, numbers.Real) else math.nan
+        is_sound = 0 < number < math.inf if name == "lr" else 0 <= number <= 1
     else:
+        advice = f", which is gensim's: {_GENSIMS[name]}" if name in _GENSIMS else ""
+        raise TypeError(f"train() has no keyword {name!r}{advice}")
+    if not is_sound:
+        raise ValueError(f"{option(name)} must be {rule}, not {value!r}")
+    return int(value) if name in _LEAST else float(value)
+
+
+def choose_settings(words: int, given: dict[str, Any]) -> Settings:
+    """Fill in what is not given, for a text of so many `words`."""
+    chosen: dict[str, Any] = {"dim": 24, "min_count": 1, "seed": 0}
+    if words > _SHORT_TEXT:
+        chosen |= {"dim": 100, "min_count": 5}
+    if given.get("negative", words > _TINY_TEXT):
         # A shorter text keeps more of its frequent words, and is read more often.
-        sample = 0 if is_short else np.clip(0.3 / length**0.5, 1e-4, 1e-3)
-        epochs = int(np.clip(round(6000 / length**0.5), 3, 100 if is_short else 10))
-        chosen |= {"epochs": epochs, "lr": 0.6, "sample": float(f"{sample:.2g}")}
-    return Settings(**chosen | given | {"min_count": min_count, "negative": negative})
+        sample = float(f"{np.clip(800 / words, 1e-4, 1):.2g}")
+        epochs = int(np.clip(round(6000 / words**0.5), 2, 15))
+        chosen |= {"negative": 8, "window": 3, "epochs": epochs, "lr": 0.6, "sample": sample}
+    else:
+        chosen |= {"negative": 0, "window": 2, "epochs": 150, "lr": 0.2, "sample": 0.0}
+    return Settings(**chosen | given)
 
 
 def keep_chances(counts: np.ndarray, sample: float) -> np.ndarray:
@@ -81,4 +77,5 @@ def keep_chances(counts: np.ndarray, sample: float) -> np.ndarray:
 
 
 def option(name: str) -> str:
+    """A keyword as the command line spells it."""
     return "--" + name.replace("_", "-")

@@ -1,8 +1,9 @@
-"""The training loops. A trainer divides an epoch into rounds, and runs one when asked."""
+"""The training loops. A trainer divides an epoch into rounds, and runs those it is asked for."""
 
+import itertools
 import math
-from collections.abc import Sequence
-from concurrent.futures import Executor
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -12,11 +13,11 @@ from tinygrad_w2v.word2vec.models import SampledSkipGram, SoftmaxSkipGram
 from tinygrad_w2v.word2vec.text.corpus import Corpus
 from tinygrad_w2v.word2vec.training.adagrad import RowAdagrad
 from tinygrad_w2v.word2vec.training.grids import ROWS, Dealer, row_length
+from tinygrad_w2v.word2vec.training.pool import Pool
 from tinygrad_w2v.word2vec.training.settings import Settings, keep_chances
 
-Shard = tuple[np.ndarray, np.ndarray]  # some grids, and the line of each of their words
+Gradient = tuple[np.ndarray, np.ndarray]  # some rows of a table in rising order, and their slopes
 
-_SHARDS = 4  # in a step. It is fixed, so that the number of threads cannot change the result
 _SHARD_WORDS = 4096
 _CONTEXT_PACE = 3  # context vectors learn this much faster than the centre vectors that are kept
 _WARM_UP = 0.05  # of the run
@@ -25,117 +26,108 @@ _WARM_UP = 0.05  # of the run
 class SoftmaxTrainer:
     """An epoch is one step of Adam on the counts of all the pairs."""
 
-    rounds = 1
-
-    def __init__(self, corpus: Corpus, settings: Settings) -> None:
-        self.settings, size = settings, len(corpus.words)
+    def __init__(self, corpus: Corpus, settings: Settings, tables: list[Tensor]) -> None:
+        self.settings, self.rounds, size = settings, 1, len(corpus.words)
         counts = np.zeros((size, size))
         for earlier, later in corpus.pairs(settings.window):
             np.add.at(counts, (earlier, later), 1)
         kept = keep_chances(corpus.counts, settings.sample)
         counts = (counts + counts.T) * kept * kept[:, None]
         self.counts, self.pairs = torch.from_numpy(counts).float(), float(counts.sum())
-        self.model = SoftmaxSkipGram(*_initial_tables(size, settings))
+        self.model, self.untrained_loss = SoftmaxSkipGram(*tables), math.log(size)
         decay = min(0.5, 2e-5 * self.pairs)  # keeps rare words from becoming everyone's neighbours
         self.optimizers = [optim.Adam(self.model.parameters(), settings.lr, weight_decay=decay)]
-        self.untrained_loss = math.log(size)
 
-    @staticmethod
-    def memory(size: int, settings: Settings) -> int:
-        """About the most bytes in use at one time, for a vocabulary of `size` words."""
-        return 24 * size * size + 48 * size * settings.dim
-
-    def run_round(self, number: int, pool: Executor) -> tuple[float, float]:
-        """Train, and return the summed loss and the number of pairs."""
+    def run(self, rounds: range, pool: Pool) -> Iterator[tuple[float, float]]:
+        """Train, and after each round yield its summed loss and its number of pairs."""
         (optimizer,) = self.optimizers
-        _set_rate(optimizer, number / self.settings.epochs)
-        optimizer.zero_grad()
-        loss = self.model(self.counts)
-        loss.backward()
-        optimizer.step()
-        return loss.item(), self.pairs
-
-    def finish(self) -> np.ndarray:
-        """The centre vectors, W1."""
-        return self.model.centres.detach().numpy()
+        for number in rounds:
+            _set_rate(optimizer, number / self.settings.epochs)
+            optimizer.zero_grad()
+            loss = self.model(self.counts)
+            loss.backward()
+            optimizer.step()
+            yield loss.item(), self.pairs
 
 
 class SampledTrainer:
-    """A step finds the gradients of a few shards of text side by side, then updates each table."""
+    """A step finds the gradients of a few shards of text side by side, then updates the tables.
 
-    def __init__(self, corpus: Corpus, settings: Settings) -> None:
+    The threads share the shards, and then the rows, so their number cannot change the result.
+    """
+
+    def __init__(self, corpus: Corpus, settings: Settings, tables: list[Tensor]) -> None:
         self.settings, self.dealer = settings, Dealer(corpus, settings)
-        self.rounds = self.dealer.rounds
-        self.model = SampledSkipGram(*_initial_tables(len(corpus.words), settings))
-        self.tables = list(self.model.parameters())
-        decay = min(max(0.07, 110 / len(corpus) ** 0.5), 0.25)  # a short text is soon overfit
+        self.rounds, self.model = self.dealer.rounds, SampledSkipGram(*tables)
+        decay = min(max(0.07, 110 / len(corpus) ** 0.5), 0.4)  # a short text is soon overfit
         self.optimizers = [
-            RowAdagrad([table], settings.lr * pace, settings.lr / 3, weight_decay=decay)
-            for table, pace in zip(self.tables, [1, _CONTEXT_PACE])
+            RowAdagrad(table, settings.lr * pace, settings.lr / 3, decay)
+            for table, pace in zip(self.model.parameters(), [1, _CONTEXT_PACE])
         ]
         self.untrained_loss = (1 + settings.negative) * math.log(2)
         shard_words = min(_SHARD_WORDS, len(corpus) // 200)  # a short text needs many steps too
         self.shard_grids = max(1, shard_words // (ROWS * self.dealer.columns))
+        self.step_grids = self.shard_grids * 4
 
-    @staticmethod
-    def memory(size: int, settings: Settings) -> int:
-        """About the most bytes in use at one time, for a vocabulary of `size` words."""
-        columns = row_length(settings.window)
-        step_words = _SHARDS * max(_SHARD_WORDS, ROWS * columns)
-        tables, axes = 8 * size * settings.dim, 32 * settings.dim**2
-        return tables + axes + 24 * step_words * (settings.dim + columns + ROWS)
+    def run(self, rounds: range, pool: Pool) -> Iterator[tuple[float, float]]:
+        """Train, and after each round yield its summed loss and its number of pairs."""
+        dealt = pool.submit(self.dealer.deal, rounds.start)
+        for number in rounds:
+            (grids, lines), dealt = dealt.result(), pool.submit(self.dealer.deal, number + 1)
+            loss = pairs = 0.0
+            for first in range(0, len(grids), self.step_grids):
+                cuts = range(first, min(first + self.step_grids, len(grids)), self.shard_grids)
+                shards = [[part[n : n + cuts.step] for n in cuts] for part in (grids, lines)]
+                losses, counts, *grads = zip(*pool.map(self._gradients, *shards))
+                loss, pairs, updates = loss + sum(losses), pairs + sum(counts), []
+                for optimizer, grad in zip(self.optimizers, grads):
+                    _set_rate(optimizer, (number + first / len(grids)) / rounds.stop)
+                    for share in _shares(grad[0][0], -(-pool.threads // 2)):
+                        updates.append(pool.submit(_update, optimizer, grad, share))
+                for update in updates:
+                    update.result()
+            yield loss, pairs
 
-    def run_round(self, number: int, pool: Executor) -> tuple[float, float]:
-        """Train, and return the summed loss and the number of pairs."""
-        grids, lines = self.dealer.deal(number)
-        size = self.shard_grids
-        shards = [(grids[n : n + size], lines[n : n + size]) for n in range(0, len(grids), size)]
-        results = []
-        for first in range(0, len(shards), _SHARDS):
-            done = (number + first / len(shards)) / (self.rounds * self.settings.epochs)
-            for optimizer in self.optimizers:
-                _set_rate(optimizer, done)
-            results.append(self._step(shards[first : first + _SHARDS], pool))
-        return sum(loss for loss, _ in results), sum(pairs for _, pairs in results)
-
-    def _step(self, shards: list[Shard], pool: Executor) -> tuple[float, float]:
-        losses, pairs, grads = zip(*pool.map(self._gradients, shards))
-        list(pool.map(self._update, self.tables, self.optimizers, zip(*grads)))
-        return sum(losses), sum(pairs)
-
-    def _gradients(self, shard: Shard) -> tuple[float, float, list[Tensor]]:
-        grids, lines = shard
+    def _gradients(self, grids: np.ndarray, lines: np.ndarray) -> tuple[Any, ...]:
+        """A shard's loss, its number of pairs, and its gradient for each table."""
         true, random = self.dealer.weigh(grids, lines)
         loss = self.model(*map(torch.from_numpy, (grids, true, random)))
-        grads = torch.autograd.grad(loss, self.tables)  # not backward(): threads share `.grad`
-        return loss.item(), float(true.sum()), [grad.coalesce() for grad in grads]
-
-    @staticmethod
-    def _update(table: Tensor, optimizer: RowAdagrad, grads: Sequence[Tensor]) -> None:
-        for grad in grads:
-            table.grad = grad
-            optimizer.step()
-        optimizer.zero_grad()
-
-    def finish(self) -> np.ndarray:
-        """The centre vectors, shrunk along their strongest directions: all words share those."""
-        centres = self.model.centres.weight.detach().numpy()
-        spreads, directions = np.linalg.eigh(centres.T @ centres)
-        directions *= (spreads / spreads.max()).clip(1e-6) ** -0.2
-        for rows in np.array_split(centres, 64):  # in place, as a third table may not fit
-            rows @= directions
-        return centres
+        grads = torch.autograd.grad(loss, list(self.model.parameters()))  # threads share `.grad`
+        summed = [grad.coalesce() for grad in grads]
+        found = [(grad.indices().numpy()[0], grad.values().numpy()) for grad in summed]
+        return loss.item(), float(true.sum()), *found
 
 
 Trainer = SoftmaxTrainer | SampledTrainer
 
 
-def _initial_tables(size: int, settings: Settings) -> tuple[Tensor, Tensor]:
+def initial_tables(corpus: Corpus, settings: Settings) -> list[Tensor]:
     """Small random centre vectors and zero context vectors, as in the original word2vec."""
-    centres = np.random.default_rng(settings.seed).random((size, settings.dim), np.float32)
+    random = np.random.default_rng(settings.seed)
+    centres = random.random((len(corpus.words), settings.dim), np.float32)
     centres -= 0.5
     centres /= settings.dim
-    return torch.from_numpy(centres), torch.zeros(size, settings.dim, dtype=torch.float32)
+    return [torch.from_numpy(centres), torch.from_numpy(np.zeros_like(centres))]
+
+
+def memory_needed(corpus: Corpus, settings: Settings) -> int:
+    """About the most bytes that training has in use at one time."""
+    size, dim, columns = len(corpus.words), settings.dim, row_length(corpus, settings.window)
+    if not settings.negative:
+        return 24 * size * (size + 2 * dim)
+    step_words = 4 * max(_SHARD_WORDS, ROWS * columns)
+    return 8 * size * dim + 32 * dim**2 + 24 * step_words * (dim + columns + ROWS)
+
+
+def _shares(rows: np.ndarray, count: int) -> Iterator[tuple[int, int]]:
+    """Cut a table into `count` ranges that each hold about as many of the sorted `rows`."""
+    return itertools.pairwise([0, *rows[len(rows) * np.arange(1, count) // count], 2**31])
+
+
+def _update(optimizer: RowAdagrad, grads: Sequence[Gradient], share: tuple[int, int]) -> None:
+    for rows, values in grads:
+        mine = slice(*rows.searchsorted(share))
+        optimizer.update_rows(rows[mine], values[mine])
 
 
 def _set_rate(optimizer: optim.Optimizer, done: float) -> None:

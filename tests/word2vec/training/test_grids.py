@@ -6,15 +6,15 @@ import numpy as np
 import pytest
 
 from tinygrad_w2v.word2vec.text.corpus import Corpus
-from tinygrad_w2v.word2vec.text.reading import read_words
+from tinygrad_w2v.word2vec.text.reading import Reader
 from tinygrad_w2v.word2vec.training import grids as grids_module
 from tinygrad_w2v.word2vec.training.grids import Dealer
 from tinygrad_w2v.word2vec.training.settings import choose_settings
 
 
 def dealer_of(lines, **given):
-    corpus = Corpus(read_words(lines, "utf-8", False), io.BytesIO())
-    return Dealer(corpus, choose_settings(corpus.counts, {"negative": 5, "sample": 0.0} | given))
+    corpus = Corpus(Reader().read(lines), io.BytesIO())
+    return Dealer(corpus, choose_settings(corpus.total, {"negative": 5, "sample": 0.0} | given))
 
 
 def pair_weights(dealer, epochs):
@@ -69,3 +69,9 @@ def test_a_text_shorter_than_a_grid_is_repeated_and_its_end_does_not_meet_its_st
     true, random = pair_weights(dealer_of([["a", "b", "c"]], window=1), epochs=3)
     assert (true > 0).tolist() == [[0, 1, 0], [1, 0, 1], [0, 1, 0]]
     assert (random > 0).all()
+
+
+def test_a_window_wider_than_every_line_needs_no_wider_grid():
+    dealer = dealer_of([list("abcdef")] * 3000, window=2**62)
+    assert dealer.deal(0)[0].shape[-1] == 16
+    np.testing.assert_allclose(pair_weights(dealer, 4)[0], 3000 * (1 - np.eye(6)), rtol=0.1)

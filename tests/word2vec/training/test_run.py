@@ -3,32 +3,16 @@
 import io
 import re
 import tempfile
+from collections import Counter
 
 import numpy as np
 import pytest
 
 import tinygrad_w2v as torch
+from tests.word2vec.training.texts import FOX, METHODS, losses, topics, train
 from tinygrad_w2v import word2vec
-from tinygrad_w2v.word2vec.training import checkpoint, grids, progress, trainers
+from tinygrad_w2v.word2vec.training import progress, trainers
 from tinygrad_w2v.word2vec.training.settings import choose_settings
-
-FOX = [word2vec.tokenize("The quick brown fox jumps over the lazy dog.")]
-METHODS = pytest.mark.parametrize("negative", [0, 5], ids=["softmax", "sampled"])
-
-
-def topics(lines=600):
-    """Lines that each keep to one of six topics, whose words are a0 to a9, b0 to b9 and so on."""
-    random = np.random.default_rng(0)
-    for topic in random.choice(list("abcdef"), lines):
-        yield [f"{topic}{n}" for n in random.integers(10, size=random.integers(3, 15))]
-
-
-def train(text, **settings):
-    return word2vec.train(text, quiet=True, **settings)
-
-
-def losses(printed):
-    return [float(loss) for loss in re.findall(r"loss (\S+)", printed)]
 
 
 @METHODS
@@ -94,7 +78,7 @@ def test_training_works_inside_no_grad(negative):
 
 
 def test_a_file_and_its_token_lists_give_the_same_vectors(tmp_path):
-    (tmp_path / "a.txt").write_text("\n\n".join(" ".join(line) for line in topics()))
+    (tmp_path / "a.txt").write_text("\n".join(" ".join(line) for line in topics()))
     from_file, from_lists = (train(text, epochs=3) for text in (tmp_path / "a.txt", topics()))
     assert from_file.words == from_lists.words
     assert np.array_equal(from_file.vectors, from_lists.vectors)
@@ -122,18 +106,55 @@ def test_the_printed_settings_repeat_the_run(capsys):
 
 
 @pytest.mark.parametrize(
-    ("words", "vocabulary", "exact", "min_count", "dim"),
-    [
-        (9, 9, True, 1, 24),
-        (5_000, 1_000, True, 1, 24),
-        (5_000, 5_000, False, 1, 24),
-        (150_000, 7_500, False, 5, 100),
-        (10**8, 10**5, False, 5, 100),
-    ],
+    ("words", "exact", "min_count", "dim"),
+    [(9, True, 1, 24), (5_000, False, 1, 24), (150_000, False, 5, 100), (10**8, False, 5, 100)],
 )
-def test_defaults_follow_the_size_of_the_text(words, vocabulary, exact, min_count, dim):
-    chosen = choose_settings(np.full(vocabulary, words // vocabulary), {})
+def test_defaults_follow_the_size_of_the_text(words, exact, min_count, dim):
+    chosen = choose_settings(words, {})
     assert (chosen.negative == 0, chosen.min_count, chosen.dim) == (exact, min_count, dim)
+
+
+@pytest.mark.parametrize("groups", [4, 16, 22])
+def test_short_lines_of_items_are_not_learned_by_heart(groups):
+    random = np.random.default_rng(groups)
+    baskets = []
+    for group in random.integers(groups, size=250 * groups):  # a thousand words for each group
+        size = random.integers(2, 7)
+        owners = np.where(random.random(size) < 0.15, random.integers(groups, size=size), group)
+        baskets.append(20 * owners + (20 * random.random(size) ** 2).astype(int))
+    vectors = train(baskets)
+    near = [(item, other) for item in vectors.words for other, _ in vectors.most_similar(item)]
+    assert np.mean([int(item) // 20 == int(other) // 20 for item, other in near]) > 0.97
+
+
+@pytest.mark.parametrize(
+    ("keyword", "advice"),
+    [("vector_size", "use dim"), ("workers", "use threads"), ("sg", "skip-gram"), ("dimm", "dimm")],
+)
+def test_gensims_keywords_name_ours(keyword, advice):
+    with pytest.raises(TypeError, match=advice):
+        train(FOX, **{keyword: 1})
+
+
+def test_the_vectors_know_their_counts():
+    vectors = train(FOX, epochs=1)
+    assert dict(zip(vectors.words, vectors.counts)) == Counter(FOX[0])
+
+
+def test_a_word_that_the_output_cannot_hold_is_refused_before_training(tmp_path, capsys):
+    with pytest.raises(ValueError, match="'New York'"):
+        word2vec.train([["New York", "city"]], output=tmp_path / "a.vec")
+    assert capsys.readouterr().err == ""
+
+
+def test_subwords_bring_like_spellings_closer():
+    lines = [
+        [word.replace("a0", "walking").replace("b0", "walkings") for word in line]
+        for line in topics()
+    ]
+    plain, blended = train(lines), train(lines, subwords=True)
+    assert blended.similarity("walking", "walkings") > plain.similarity("walking", "walkings") + 0.1
+    assert blended.most_similar("c1")[0][0][0] == "c"
 
 
 @pytest.mark.parametrize(
@@ -143,7 +164,7 @@ def test_defaults_follow_the_size_of_the_text(words, vocabulary, exact, min_coun
         ([[], []], {}, "empty"),
         ([["sun"]], {}, "no pair.*--window"),
         ([["sun", "sun"]], {}, "no pair"),
-        ([["sun"], ["moon"]], {"negative": 5}, "within a line"),
+        ([["sun"], ["moon"]], {"negative": 5}, "on one line.*--paragraphs"),
         (FOX, {"min_count": 2}, "--min-count 2 leaves no pair"),
         (FOX, {"min_count": 9}, "--min-count 9 leaves no pair"),
         (FOX, {"sample": 1e-30, "negative": 5}, "--sample 1e-30 leaves no pair"),
@@ -170,7 +191,7 @@ def test_what_cannot_be_trained_is_refused_by_name(text, settings, message):
     [
         (FOX, {"dim": 10**13}),
         (FOX, {"dim": 10**11, "negative": 5}),
-        (FOX, {"window": 10**7, "negative": 5}),
+        ([["a", "b"] * 10**5], {"window": 10**7}),
         ([map(str, range(500_000))], {"negative": 0, "min_count": 1}),
     ],
 )
@@ -203,90 +224,17 @@ def test_a_log_gets_few_whole_lines_and_a_terminal_a_status(monkeypatch):
     assert re.search(r"epoch 50/50 +100% +loss [\d.]+ +[\d,]+ words/s +0:00 left\n$", log)
 
 
-@METHODS
-@pytest.mark.parametrize("stop", [0, 1, 4, 5])
-def test_a_stopped_run_resumes_to_the_same_bytes(tmp_path, monkeypatch, capsys, negative, stop):
-    monkeypatch.setattr(grids, "_ROUND", 2000)  # three rounds to an epoch
-    monkeypatch.setattr(checkpoint.Checkpoint, "is_due", lambda self: True)
-    settings = {"negative": negative, "epochs": 2 if negative else 6}
-    unbroken = word2vec.train(topics(), **settings)
-    last_loss = losses(capsys.readouterr().err)[-1]
-
-    kind = trainers.SampledTrainer if negative else trainers.SoftmaxTrainer
-    run_round, numbers = kind.run_round, []
-
-    def run_or_stop(self, number, pool):
-        numbers.append(number)
-        result = run_round(self, number, pool)
-        if len(numbers) == stop + 1:
-            raise KeyboardInterrupt
-        return result
-
-    monkeypatch.setattr(kind, "run_round", run_or_stop)
-    with pytest.raises(KeyboardInterrupt):
-        train(topics(), checkpoint=tmp_path / "run", **settings)
-    for threads in (1, 3):  # the second time, there is nothing left to do
-        resumed = word2vec.train(topics(), checkpoint=tmp_path / "run", threads=threads, **settings)
-        assert resumed.vectors.tobytes() == unbroken.vectors.tobytes()
-    assert numbers == [*range(stop + 1), *range(stop, 6)]
-    assert losses(capsys.readouterr().err)[-1] == last_loss
-
-
-@pytest.mark.parametrize(
-    ("text", "change", "message"),
-    [
-        ([FOX[0][::-1]], {}, "another text"),
-        (FOX, {"epochs": 3}, "--epochs 2, not 3"),
-        (FOX, {"seed": 1}, "--seed 0, not 1"),
-        (FOX, {"negative": 5}, "was made with"),
-    ],
-)
-def test_a_checkpoint_of_another_run_is_refused_and_kept(tmp_path, text, change, message):
-    path = tmp_path / "run"
-    train(FOX, epochs=2, checkpoint=path)
-    before = path.read_bytes()
-    with pytest.raises(ValueError, match=message):
-        train(text, checkpoint=path, **{"epochs": 2} | change)
-    assert path.read_bytes() == before
-
-
-def test_another_file_is_not_taken_for_a_checkpoint(tmp_path):
-    (tmp_path / "a.txt").write_text("the sun rises")
-    torch.save({"weight": torch.ones(2)}, tmp_path / "model")
-    for name in ("a.txt", "model"):
-        before = (tmp_path / name).read_bytes()
-        with pytest.raises(ValueError, match="not a checkpoint"):
-            train(tmp_path / "a.txt", checkpoint=tmp_path / name)
-        assert (tmp_path / name).read_bytes() == before
-
-
-@METHODS
-def test_a_damaged_checkpoint_is_refused_or_is_whole(tmp_path, negative):
-    path, random = tmp_path / "run", np.random.default_rng(0)
-    settings = {"negative": negative, "epochs": 2, "dim": 2, "checkpoint": path}
-    expected, whole, refused = train(FOX, **settings).vectors, path.read_bytes(), 0
-    for _ in range(200):
-        start = random.integers(len(whole))
-        rest = random.choice([start + 1, start + 4, start + 50, len(whole)])
-        path.write_bytes(whole[:start] + random.bytes(random.choice([0, 1, 4])) + whole[rest:])
-        try:
-            assert np.array_equal(train(FOX, **settings).vectors, expected)
-        except ValueError as error:
-            assert "is damaged" in str(error)
-            refused += 1
-    assert refused > 150
-
-
 def test_a_frequent_words_many_pairs_in_one_step_do_not_overshoot(monkeypatch):
     random, losses = np.random.default_rng(0), []
-    step = trainers.SampledTrainer._step
+    step = trainers.SampledTrainer._gradients
 
     def recorded(*arguments):
-        loss, pairs = step(*arguments)
-        losses.append(loss / pairs)
-        return loss, pairs
+        loss, pairs, *grads = step(*arguments)
+        losses.append((loss, pairs))
+        return loss, pairs, *grads
 
-    monkeypatch.setattr(trainers.SampledTrainer, "_step", recorded)
+    monkeypatch.setattr(trainers.SampledTrainer, "_gradients", recorded)
     words = np.minimum(random.zipf(1.3, 400_000), 20_000).astype(str)
-    train([words.tolist()], epochs=1, sample=0, negative=8, dim=32)
-    assert max(losses) < 1.01 * 9 * np.log(2)  # an untrained model's loss
+    train([words.tolist()], epochs=1, sample=0, negative=8, dim=32, threads=1)
+    steps = np.add.reduceat(losses, range(0, len(losses), 4))  # of four shards each
+    assert max(steps[:, 0] / steps[:, 1]) < 1.01 * 9 * np.log(2)  # an untrained model's loss

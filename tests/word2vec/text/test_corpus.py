@@ -12,27 +12,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.word2vec.text.reading_back import corpus_of, lines_of
 from tinygrad_w2v.word2vec import skipgram_pairs, tokenize
 from tinygrad_w2v.word2vec.text import corpus as corpus_module
-from tinygrad_w2v.word2vec.text import reading
+from tinygrad_w2v.word2vec.text import numbering, reading
 from tinygrad_w2v.word2vec.text.corpus import Corpus
-from tinygrad_w2v.word2vec.text.reading import LINE_END, read_words
+from tinygrad_w2v.word2vec.text.reading import Reader
 
 TEXT = "The café’s door\nopens at six\n"
 LINES = [["the", "café's", "door"], ["opens", "at", "six"]]
 seeded = settings(derandomize=True, deadline=None)
-
-
-def lines_of(source, encoding="utf-8", pretokenized=False):
-    lines = [[]]
-    for piece in read_words(source, encoding, pretokenized):
-        for word in piece:
-            lines.append([]) if word == LINE_END else lines[-1].append(word.decode())
-    return [line for line in lines if line]
-
-
-def corpus_of(lines):
-    return Corpus(read_words(lines, "utf-8", False), io.BytesIO())
 
 
 @pytest.mark.parametrize(
@@ -70,7 +59,7 @@ def test_undecodable_text_names_the_file_and_the_option(tmp_path, content):
 @pytest.mark.parametrize("encoding", ["klingon", "hex"])
 def test_an_unknown_encoding_is_named(tmp_path, encoding):
     (tmp_path / "a.txt").write_text("the sun")
-    with pytest.raises(ValueError, match=f"--encoding {encoding}"):
+    with pytest.raises(ValueError, match=f"{encoding}.*encoding"):
         lines_of(tmp_path / "a.txt", encoding)
 
 
@@ -87,7 +76,7 @@ def test_each_file_ends_its_line(tmp_path):
 
 
 @seeded
-@given(st.text("aAΣe\u0301=\u0338'’.  \n\r"), st.integers(1, 5), st.booleans())
+@given(st.text("aAΣe\u0301=\u0338'’.  \n\r_\xad\u200cİﬁ"), st.integers(1, 5), st.booleans())
 def test_reading_in_pieces_cuts_no_word(text, piece, pretokenized):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(reading, "_PIECE", piece)
@@ -101,12 +90,13 @@ def test_reading_in_pieces_cuts_no_word(text, piece, pretokenized):
 def test_a_long_line_is_read_whole_in_bounded_memory(tmp_path, monkeypatch, separator):
     monkeypatch.setattr(reading, "_PIECE", 2**10)
     monkeypatch.setattr(corpus_module, "_BUFFER", 2**10)
+    monkeypatch.setattr(numbering, "_RECENT_BITS", 8)
     path = tmp_path / "line.txt"
     path.write_text(f"sunrise{separator}sunset{separator}" * 50_000, encoding="utf-8")
     tokenize(separator)  # builds the table of letters
     with open(tmp_path / "numbers", "w+b") as file:
         tracemalloc.start()
-        corpus = Corpus(read_words(path, "utf-8", False), file)
+        corpus = Corpus(Reader().read(path), file)
         pairs = sum(len(later) for _, later in corpus.pairs(window=1))
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
@@ -126,7 +116,8 @@ def test_token_lists_are_taken_as_they_are():
 
 
 @pytest.mark.parametrize(
-    "sentences", [["the sun rises.", "it sets"], ["the", "sun"], [["a"], "b c"], [[1, 2]], [b"a b"]]
+    "sentences",
+    [["the sun rises.", "it sets"], ["the", "sun"], [["a"], "b c"], [[1.5]], [b"a b"], [1]],
 )
 def test_sentences_that_are_not_lists_of_words_are_refused(sentences):
     with pytest.raises(TypeError, match="list of"):
@@ -169,3 +160,67 @@ def test_spans_are_read_as_separate_lines():
 def test_the_digest_tells_texts_apart():
     texts = [[["a", "b"]], [["b", "a"]], [["a"], ["b"]], [["a", "c"]], [["a", "b", "a"]]]
     assert len({corpus_of(text).digest() for text in texts + texts}) == len(texts)
+
+
+def test_whole_numbers_are_words():
+    walks = [[7, np.int32(-1), "x"], np.array([7, 10**12])]
+    assert lines_of(walks) == [["7", "-1", "x"], ["7", "1000000000000"]]
+    assert lines_of(np.array([[1, 2], [3, 1]])) == [["1", "2"], ["3", "1"]]
+
+
+def test_a_folder_is_its_visible_files_by_name(tmp_path):
+    for name in ["b.txt", "a/z.txt", "a/.hidden", ".git/config", "c", "run"]:
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(name)
+    found = lines_of(tmp_path, pretokenized=True, checkpoint=tmp_path / "run")
+    assert found == [["a/z.txt"], ["b.txt"], ["c"]]
+
+
+@pytest.mark.parametrize("buffer", [1, 2, 100])
+def test_paragraphs_end_at_a_blank_line_and_with_their_file(tmp_path, monkeypatch, buffer):
+    monkeypatch.setattr(corpus_module, "_BUFFER", buffer)
+    (tmp_path / "1.txt").write_bytes(b"a b\r\nc\r\n \t\r\nd\ne")
+    (tmp_path / "2.jsonl").write_text('{"t": "f\\ng"}\n{"t": "h"}')
+    found = lines_of(tmp_path, paragraphs=True, field="t")
+    assert list(map("".join, found)) == ["abc", "de", "fg", "h"]
+    assert lines_of([["a"], ["b"], [], ["c"]], paragraphs=True) == [["a", "b"], ["c"]]
+
+
+@seeded
+@given(texts, st.integers(1, 9))
+def test_the_longest_line_is_known(lines, buffer):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(corpus_module, "_BUFFER", buffer)
+        assert corpus_of(lines).longest_line == max(map(len, lines), default=0)
+
+
+@pytest.mark.parametrize("recent_bits", [1, 20])
+def test_words_that_differ_in_one_byte_get_their_own_numbers(monkeypatch, recent_bits):
+    monkeypatch.setattr(numbering, "_RECENT_BITS", recent_bits)
+    monkeypatch.setattr(reading, "_PIECE", 4000)
+    words = [
+        "a" * before + letter + "a" * after
+        for before in range(20)
+        for letter in "ab\0é"
+        for after in range(20)
+    ]
+    assert lines_of([words, words[::-1]]) == [words, words[::-1]]
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "我们 明天 早上 坐 火车 去 北京 ， 看看 老 朋友 。",
+        "私 は 毎朝 コーヒー を 飲み ます 。 ありがとう ござい ます",
+        "วันนี้ อากาศ ดี มาก เรา ไป เดิน เล่น ที่ สวน สาธารณะ",
+    ],
+)
+def test_text_without_spaces_between_its_words_is_refused(tmp_path, words):
+    path, clauses = tmp_path / "a.txt", words.replace(" ", "")
+    path.write_text(clauses, encoding="utf-8")
+    with pytest.raises(ValueError, match="segmenter.*--pretokenized"):
+        lines_of(path)
+    assert lines_of(path, pretokenized=True) == [[clauses]]
+    for text in words, "A long text may quote a little. " * 10 + clauses:
+        path.write_text(text, encoding="utf-8")
+        assert lines_of(path) == [tokenize(text)]

@@ -15,7 +15,7 @@ seeded = settings(derandomize=True, deadline=None, max_examples=200)
     [
         ("", []),
         ("The Sun, the MOON!", ["the", "sun", "the", "moon"]),
-        ("snake_case well-known 3.14 b2b", ["snake", "case", "well", "known", "3", "14", "b2b"]),
+        ("snake_case well-known 3.14 b2b", ["snake_case", "well", "known", "3", "14", "b2b"]),
         ("don't don’t rock'n'roll", ["don't", "don't", "rock'n'roll"]),
         ("'quoted' ‘too’ dogs' a''b", ["quoted", "too", "dogs", "a", "b"]),
         ("Cafe\u0301 café", ["café", "café"]),
@@ -24,6 +24,13 @@ seeded = settings(derandomize=True, deadline=None, max_examples=200)
         ("ΟΔΟΣ.Α", ["οδος", "α"]),
         ("J\u030c ǰ", ["ǰ", "ǰ"]),
         ("no\u00a0break\u2003wide\x00nul\ud800half", ["no", "break", "wide", "nul", "half"]),
+        ("_very_ __init__ a_b_c", ["very", "init", "a_b_c"]),
+        ("hy\xadphen \xadx\u2060y \u200fz", ["hyphen", "xy", "z"]),
+        ("نامه\u200cها نامه\u200c\u200cها\u200c", ["نامه\u200cها"] * 2),
+        ("ප්\u200dරශ්න 👩\u200d🚀", ["ප්\u200dරශ්න"]),
+        ("كتـــاب ﻛﺘﺎﺏ", ["كتاب"] * 2),
+        ("İzmir I\u0307ZMİR izmir ılık", ["izmir", "izmir", "izmir", "ılık"]),
+        ("oﬃce ﬂy ＡＢ１ 𝐁𝐨𝐥𝐝 Acme™ น้ำ", ["office", "fly", "ab1", "bold", "acme", "น้ำ"]),
         ("I ❤️ you", ["i", "you"]),
     ],
 )
@@ -34,7 +41,7 @@ def test_words(text, words):
 @seeded
 @given(st.text("aB1'_- .\n"))
 def test_ascii_words_are_those_of_a_regular_expression(text):
-    assert tokenize(text) == re.findall(r"[a-z0-9]+(?:'[a-z0-9]+)*", text.lower())
+    assert tokenize(text) == re.findall(r"[a-z0-9]+(?:['_][a-z0-9]+)*", text.lower())
 
 
 @seeded
