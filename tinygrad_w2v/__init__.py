@@ -83,3 +83,10 @@ float, double, short, int, long = float32, float64, int16, int32, int64
 cosine_similarity = nn.functional.cosine_similarity
 
 __getattr__ = _missing_name(__name__)
+
+
+def load_ipython_extension(shell: object) -> None:
+    """In a notebook, `%load_ext tinygrad_w2v` makes `import torch` get tinygrad_w2v."""
+    from .study.script import redirect_in_ipython
+
+    redirect_in_ipython()

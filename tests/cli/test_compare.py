@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import re
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -54,8 +55,11 @@ for step in range(1, 21):
 
 ONE_RUN = """
 import os
+from tinygrad_w2v.study.compare.files import Mirror
 from tinygrad_w2v.study.compare.side import main
-os.chdir(home.parent)
+os.chdir(home.parent / "work")
+Mirror(home).copy_folder()
+os.chdir(Mirror(home).twin("."))
 main(str(home), str(os.dup(pipe.fileno())), "main.py", "main.py")
 """
 
@@ -69,10 +73,10 @@ def judge(tmp_path):
     def judge(script, fault=""):
         """`fault` runs first, and on our side only."""
         planted = f"if OURS: exec({dedent(fault)!r})\n" if fault else ""
-        (tmp_path / "main.py").write_text(HEADER + planted + dedent(script))
+        (tmp_path / "work").mkdir(exist_ok=True)
+        (tmp_path / "work/main.py").write_text(HEADER + planted + dedent(script))
         runs = []
         for name, pipe in zip(["tinygrad_w2v", "torch"], processes.Pipe(duplex=False)):
-            (tmp_path / name).mkdir()
             variables = {"home": tmp_path / name, "pipe": pipe}
             runs.append(processes.Process(target=exec, args=[ONE_RUN, variables], daemon=True))
             runs[-1].start()
@@ -308,7 +312,8 @@ def test_both_runs_get_the_same_chances_input_and_files(compare, tmp_path):
     """
     status, verdict, shown = compare(script, str(tmp_path / "far.pt"), "-h", stdin="3\n", header="")
     assert "agree over 4 steps" in verdict and status == 0
-    assert shown == "running on torch ['-h']\n"
+    assert shown.endswith("absolute paths, ../*\nrunning on torch ['-h']\n")
+    assert not (tmp_path / "far.pt").exists()
     assert (tmp_path / "work/out/model.pt").read_text() == "mine"
     assert not (tmp_path / "work/new").exists()
 
@@ -320,13 +325,112 @@ def test_a_script_without_backward_does_not_agree(judge):
 
 def test_a_failure_on_our_side_shows_its_traceback(compare):
     status, verdict, shown = compare(
-        "nn.LSTM\nwhile True: torch.ones(1).requires_grad_().backward()"
+        "nn.Fold\nwhile True: torch.ones(1).requires_grad_().backward()"
     )
     assert verdict.startswith("The script failed on tinygrad_w2v, before step 1") and status == 1
-    assert "tinygrad_w2v does not have torch.nn.LSTM" in shown
+    assert "tinygrad_w2v does not have torch.nn.Fold" in shown
 
 
 def test_a_script_that_fails_on_both_does_not_agree(compare, tmp_path):
     status, verdict, shown = compare("torch.ones(1).requires_grad_().backward()\n1 / 0")
     assert (status, verdict) == (2, "The script failed on both, after 1 step that agreed.\n")
     assert shown.count("ZeroDivisionError") == 1 and f'"{tmp_path}/work/main.py", line 7' in shown
+
+
+STEP = "w = torch.ones(2, requires_grad=True)\nw.sum().backward()\n"
+WRITING = """
+import bz2, os, pickle, shutil, tarfile
+from pathlib import Path
+import numpy as np
+
+folder = Path(FOLDER)
+def saved(name):
+    return torch.load(folder / name).tolist()
+
+assert (folder / "a.pt").read_text() == "mine"
+torch.save(w, folder / "a.pt")
+torch.save(obj=w * 2, f=str(folder / "b.pt"))
+with open(folder / "c.pt", "wb") as file:
+    torch.save(w * 3, file)
+torch.save(w * 4, folder / "draft")
+os.replace(folder / "draft", folder / "d.pt")
+shutil.copy2(folder / "d.pt", folder / "e.pt")
+assert [saved(f"{name}.pt")[0] for name in "abcde"] == [1, 2, 3, 4, 4]
+
+os.remove(folder / "f.pt")
+assert not (folder / "f.pt").exists() and "f.pt" not in os.listdir(folder)
+with open(folder / "g.pt", mode="a") as log:
+    log.write(", and more")
+assert (folder / "g.pt").read_text() == "mine, and more"
+np.savetxt(folder / "h.pt", [1, 2])
+assert np.loadtxt(folder / "h.pt").tolist() == [1, 2]
+bz2.open(folder / "i.pt", "w").close(), tarfile.open(folder / "j.pt", "w").close()
+assert "deep.pt" in [name for _, _, names in os.walk(folder) for name in names]
+shutil.rmtree(folder / "old")
+os.makedirs(folder / "old/new")
+os.symlink("a.pt", folder / "latest.pt")
+assert saved("latest.pt") == [1, 1] and os.listdir(folder / "old") == ["new"]
+open(os.devnull, "w").close()
+os.chdir(folder)
+torch.save(w, "k.pt")
+"""
+
+
+@pytest.mark.parametrize("place", ["../far", "ABSOLUTE", ".hidden", "link", "past/the/limit"])
+def test_no_file_is_changed_wherever_it_is(judge, tmp_path, place):
+    work = tmp_path / "work"
+    folder = tmp_path / "far" if place in ("../far", "ABSOLUTE", "link") else work / place
+    (folder / "old/deep").mkdir(parents=True)
+    work.mkdir(exist_ok=True)
+    (work / "link").symlink_to(folder)
+    for number in range(2001 if place == "past/the/limit" else 0):
+        (work / f"{number}.txt").touch()
+    for name in [*"abcdefghijk", "old/deep/deep"]:
+        (folder / f"{name}.pt").write_text("mine")
+    before = sorted(folder.rglob("*"))
+
+    status, verdict = judge(f"{STEP}FOLDER = {place.replace('ABSOLUTE', str(folder))!r}{WRITING}")
+    assert status == 0, verdict
+    assert sorted(folder.rglob("*")) == before
+    assert {path.read_text() for path in folder.rglob("*.pt")} == {"mine"}
+
+
+def test_what_a_subprocess_could_change_is_named_first(compare, tmp_path):
+    (tmp_path / "work/.cache").mkdir(parents=True)
+    (tmp_path / "work/log").write_text("mine")
+    status, _, shown = compare(STEP + "import os; os.system('echo changed | tee log')")
+    assert status == 0 and shown.endswith("to: absolute paths, ../*, .cache\nchanged\n")
+    assert (tmp_path / "work/log").read_text() == "mine"
+
+
+@pytest.mark.parametrize("seed", ["torch.manual_seed", "numpy.random.seed", "random.seed"])
+def test_a_seed_that_changes_is_not_called_a_difference(judge, seed):
+    status, verdict = judge(f"""
+        import numpy, os, random
+        {seed}(int.from_bytes(os.urandom(4)))
+        w = torch.rand(9) + torch.tensor([numpy.random.rand() + random.random() for _ in range(9)])
+        w.requires_grad_().sum().backward()
+    """)
+    assert status == 2 and "Give a fixed seed" in verdict
+
+
+def test_what_is_left_out_is_said(judge):
+    status, verdict = judge(f"""{STEP}import threading
+torch.ones(1, requires_grad=True).backward()
+(other := threading.Thread(target=w.sum().backward)).start(), other.join()""")
+    assert status == 0 and "other threads were not" in verdict and "no variable" in verdict
+
+
+def test_sigterm_leaves_no_process_and_no_copy(tmp_path):
+    (scratch := tmp_path / "scratch").mkdir()
+    (tmp_path / "main.py").write_text("import os; os.system('echo started; sleep 200')")
+    with subprocess.Popen(
+        [sys.executable, "-m", "tinygrad_w2v", "compare", "main.py"],
+        cwd=tmp_path,
+        env=os.environ | {"PYTHONPATH": str(ROOT), "TMPDIR": str(scratch)},
+        stderr=subprocess.PIPE,
+    ) as run:
+        assert b"started\n" in run.stderr and list(scratch.iterdir())
+        run.send_signal(signal.SIGTERM)
+        run.communicate(timeout=60)  # the pipe stays open for as long as any descendant lives
+    assert run.returncode == 143 and not list(scratch.iterdir())

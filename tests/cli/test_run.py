@@ -108,8 +108,8 @@ def test_every_spelling_gets_our_own_modules(python, tmp_path, installed):
     ("line", "missing"),
     [
         ("import torch.distributed.rpc", "torch.distributed"),
-        ("from torch.utils.tensorboard import SummaryWriter", "torch.utils.tensorboard"),
-        ("from torch.nn import LSTM", "torch.nn.LSTM"),
+        ("from torch.utils.cpp_extension import load", "torch.utils.cpp_extension"),
+        ("from torch.nn import Fold", "torch.nn.Fold"),
         ("from torch import jit", "torch.jit"),
         ("import torch.cuda.amp", "torch.cuda.amp"),
         ("from torch.optim.lr_scheduler import CyclicLR", "torch.optim.lr_scheduler.CyclicLR"),

@@ -15,9 +15,8 @@ def add_commands(subparsers: Any) -> None:
 
 
 def _compare(arguments: argparse.Namespace) -> int:
-    from tinygrad_w2v.study.compare import compare_script  # other commands start without it
+    from tinygrad_w2v.study.compare.launch import compare_script  # other commands start without it
 
-    script, *args = arguments.command
-    verdict = compare_script(script, args)
-    print(verdict.message)
-    return verdict.status
+    status, message = compare_script(*arguments.command)
+    print(message)
+    return status

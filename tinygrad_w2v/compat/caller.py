@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from types import FrameType
 from typing import NamedTuple
 
-_NOT_THE_USER = {"tinygrad_w2v", "torch", "numpy", "copy", "functools", "contextlib"}
+_NOT_THE_USER = {"tinygrad_w2v", "torch", "numpy", "copy", "functools", "contextlib", "random"}
 
 
 class Line(NamedTuple):
@@ -20,14 +20,21 @@ class Line(NamedTuple):
 
     @property
     def in_notebook(self) -> bool:
-        return os.path.basename(os.path.dirname(self.file)).startswith("ipykernel_")
+        return bool(_live_cell(self.file))
 
     @property
     def place(self) -> str:
-        return f"{'cell' if self.in_notebook else os.path.basename(self.file)}:{self.number}"
+        return f"{_live_cell(self.file) or os.path.basename(self.file)}:{self.number}"
 
     def __str__(self) -> str:
         return f"{self.place} `{self.code}`" if self.code else self.place
+
+
+def _live_cell(file: str) -> str:
+    """Such as "cell In[3]", if `file` is IPython's made-up name for a cell that it has run."""
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    label = shell and shell.compile.format_code_name(file)
+    return f"cell {label[1]}" if label else ""
 
 
 def _frames() -> Iterator[tuple[FrameType, bool]]:

@@ -1,4 +1,4 @@
-"""Running a script as `python` would, except that its `import torch` gets tinygrad_w2v.
+"""Running a script or notebook as `python` would, except that `import torch` gets tinygrad_w2v.
 
 Like `python`, this takes over the process: the script's threads and exit handlers outlive its last
 line, so `sys.argv`, `__main__` and the redirection are not put back.
@@ -8,11 +8,13 @@ import builtins
 import importlib
 import os
 import sys
+import traceback
 from collections.abc import Sequence
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
-from pathlib import Path
 from types import ModuleType
 from typing import Any
+
+from .notebook import read_code
 
 
 def redirect_torch() -> None:
@@ -20,6 +22,15 @@ def redirect_torch() -> None:
     for name in [name for name in sys.modules if name.partition(".")[0] == "torch"]:
         del sys.modules[name]
     sys.meta_path.insert(0, _TorchImporter())
+
+
+def redirect_in_ipython() -> None:
+    """What `%load_ext tinygrad_w2v` does. Names that are bound to torch cannot be taken back."""
+    from IPython.core.error import UsageError  # shown as one line, with no traceback
+
+    if getattr(sys.modules.get("torch"), "__name__", "") == "torch":
+        raise UsageError("the real torch is already loaded: restart the kernel, and run this first")
+    redirect_torch()
 
 
 class _TorchImporter:
@@ -45,15 +56,21 @@ class _TorchImporter:
 
 def run_as_main(path: str, args: Sequence[str], shown_as: str = "") -> int:
     """Do as `python path *args`, and return the exit status. Tracebacks name `shown_as`."""
-    source, file = Path(path).read_bytes(), os.path.join(os.getcwd(), path)
+    file = os.path.join(os.getcwd(), path)
+    parts = read_code(path, shown_as or file)
     main = sys.modules["__main__"] = ModuleType("__main__")
     vars(main).update(__file__=file, __cached__=None, __builtins__=builtins, __annotations__={})
     main.__loader__ = SourceFileLoader("__main__", file)
     sys.argv = [path, *args]
     if not sys.flags.safe_path:
         sys.path[0] = os.path.dirname(os.path.realpath(path))
+    if path.endswith(".ipynb"):
+        os.chdir(os.path.dirname(file))  # as Jupyter does
+        vars(main)["display"] = print
+        sys.excepthook = traceback.print_exception  # the built-in one shows only lines of files
     try:
-        exec(compile(source, shown_as or file, "exec", dont_inherit=True), vars(main))
+        for name, source in parts.items():
+            exec(compile(source, name, "exec", dont_inherit=True), vars(main))
     except SystemExit as request:
         if request.code is None or isinstance(request.code, int):
             return request.code or 0

@@ -4,7 +4,3 @@ Each run is a process (`side.py`) whose backward passes and optimizer steps are 
 (`recorder.py`). torch's run sends what it sees down a pipe, and ours checks its own numbers against
 that (`judge.py`). Nothing is stored, so a long run takes no more memory or disk than a short one.
 """
-
-from .launch import Verdict, compare_script
-
-__all__ = ["Verdict", "compare_script"]
