@@ -2,8 +2,12 @@
 
 The vectors are random, with the words of gensim's evaluation sets among the most frequent. A
 command is timed as a whole process, beside a script that does the same with gensim.
+
+Run by itself on a file of trained vectors, it counts how often `guess` sees through a typo.
 """
 
+import random
+import string
 import subprocess
 import sys
 from functools import partial
@@ -122,3 +126,28 @@ def jobs(folder, count):
 
 def python(*arguments):
     subprocess.run([sys.executable, *arguments], check=True, stdout=subprocess.DEVNULL)
+
+
+def mistype(word, rng):
+    """The word with one letter dropped, added, changed, or swapped with the next."""
+    at, letter = rng.randrange(len(word) - 1), rng.choice(string.ascii_lowercase)
+    one, two = word[at : at + 2]
+    slip = rng.choice([two, letter + one + two, letter + two, two + one])
+    return word[:at] + slip + word[at + 2 :]
+
+
+def score_guesses(vectors):
+    rng, found, refused = random.Random(1), 0, 0
+    words = [word for word in vectors.words[:10_000] if len(word) > 3 and word.isalpha()]
+    typos = {mistype(word, rng): word for word in rng.sample(words, min(len(words), 1000))}
+    typos = {typo: word for typo, word in typos.items() if typo not in vectors}
+    for typo, word in typos.items():
+        try:
+            found += word in dict(vectors.similar_by_vector(vectors.guess(typo)))
+        except KeyError:
+            refused += 1
+    print(f"{len(typos)} typos: {found} have their word in the ten nearest, {refused} no guess")
+
+
+if __name__ == "__main__":
+    score_guesses(WordVectors.load(sys.argv[1]))
