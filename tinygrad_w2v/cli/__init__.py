@@ -80,7 +80,7 @@ def _finish(stream: Any) -> None:
 
 
 def _describe(error: Exception) -> str:
+    message = str(error) or ("out of memory" if isinstance(error, MemoryError) else repr(error))
     if isinstance(error, OSError) and error.strerror:
-        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
-    is_bare = isinstance(error, MemoryError) and not str(error)
-    return "out of memory" if is_bare else " ".join(str(error).splitlines())
+        message = f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return " ".join(message.splitlines())

@@ -383,6 +383,12 @@ def test_a_model_is_told_from_its_vectors(name, message):
         WordVectors.load(datapath(name))
 
 
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-32"])
+def test_wide_text_is_not_taken_for_a_model(tmp_path, encoding):
+    content = "2 1\nsun 1\nмир 2\n".encode(encoding)
+    assert load(tmp_path, content, encoding=encoding).words == ["sun", "мир"]
+
+
 def test_a_zip_must_be_unpacked(tmp_path):
     with zipfile.ZipFile(tmp_path / "v.zip", "w") as archive:
         archive.writestr("v.txt", "a 1 2\n")

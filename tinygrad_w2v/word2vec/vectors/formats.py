@@ -23,7 +23,8 @@ _OTHER_SUFFIXES = (
 )
 # What people often give in place of a vector file, by how it starts.
 _OTHER_FILES = {
-    rb"\xba\x16O/|(..\0\0){8}": "a fastText model: give the .vec file of its vectors",
+    # Old fastText models have no magic number, and start with their settings.
+    rb"\xba\x16O/|(..\0\0){7}[\x01-\x03]\0": "a fastText model: give the .vec file of its vectors",
     rb"PK\x03\x04": "a zip archive: unpack it, and give the vector file in it",
     rb"\x93NUMPY": "a numpy array, which has no words: give it to WordVectors(words, array)",
     rb"\x80[\x02-\x05]": "a pickle, as from gensim's save: write it with save_word2vec_format",

@@ -96,12 +96,12 @@ class WordVectors:
         row = self.get_index(key)
         return self.vectors[row] * self._inverse_lengths[row] if norm else self.vectors[row]
 
-    def guess(self, word: str) -> np.ndarray:
+    def guess(self, word: Word) -> np.ndarray:
         """A known word's vector, or else one of the usual length, made from the word's spelling.
 
         One that shares no run of four letters with any word raises KeyError.
         """
-        return self[word] if word in self else spelling.guess_vector(word, self, self._runs)
+        return self[word] if word in self else spelling.guess_vector(str(word), self, self._runs)
 
     def get_mean_vector(
         self,
