@@ -9,9 +9,9 @@ from pathlib import Path
 
 PACKAGE = Path(__file__).parents[1] / "tinygrad_w2v"
 LAYERS = [
-    "engine",
-    "ops",
-    "_tensor",
+    "core",
+    "compat",
+    "tensors",
     "autograd",
     "nn",
     "optim",
@@ -30,7 +30,9 @@ def imports():
         paths[".".join(parts).removesuffix(".__init__")] = path, ".".join(parts[:-1])
     found = {module: set() for module in paths}
     for module, (path, package) in paths.items():
-        for node in ast.walk(ast.parse(path.read_bytes())):
+        tree = ast.parse(path.read_bytes())
+        tree.body = [node for node in tree.body if not ast.unparse(node).startswith("if TYPE_")]
+        for node in ast.walk(tree):
             if isinstance(node, ast.Import):
                 found[module] |= {alias.name for alias in node.names}
             elif isinstance(node, ast.ImportFrom):

@@ -3,8 +3,8 @@
 import pytest
 
 import tinygrad_w2v
-from tests.ops.test_table import as_function
 from tests.oracle import sessions
+from tests.tensors.families.test_table import as_function
 from tinygrad_w2v.testing import assert_matches_torch
 
 SIZES = [0, 1, 3, 15, 16, 17, 32, 1000]

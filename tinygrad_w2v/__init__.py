@@ -3,33 +3,8 @@
 from math import e, inf, nan, pi
 
 from . import accelerator, autograd, backends, cuda, linalg, nn, optim, random, utils
-from ._creation import (
-    BoolTensor,
-    ByteTensor,
-    DoubleTensor,
-    FloatTensor,
-    IntTensor,
-    LongTensor,
-    arange,
-    as_tensor,
-    empty,
-    empty_like,
-    eye,
-    from_numpy,
-    full,
-    full_like,
-    linspace,
-    ones,
-    ones_like,
-    tensor,
-    zeros,
-    zeros_like,
-)
-from ._functions import *
-from ._joining import cat, concat, concatenate, einsum, is_tensor, split, stack, where
-from ._tensor import Size, Tensor
-from ._tensor.printing import set_printoptions
 from .autograd.anomaly import is_anomaly_enabled
+from .compat.compiling import compile
 from .compat.devices import (
     device,
     get_default_device,
@@ -40,6 +15,7 @@ from .compat.devices import (
 from .compat.dtypes import (
     bool,
     dtype,
+    float16,
     float32,
     float64,
     get_default_dtype,
@@ -52,13 +28,6 @@ from .compat.dtypes import (
 )
 from .compat.lacking import missing_name as _missing_name
 from .compat.version import __version__
-from .engine.grad_mode import (
-    enable_grad,
-    inference_mode,
-    is_grad_enabled,
-    no_grad,
-    set_grad_enabled,
-)
 from .random import (
     Generator,
     bernoulli,
@@ -78,8 +47,44 @@ from .random import (
     set_rng_state,
 )
 from .serialization import load, save
+from .tensors import Size, Tensor
+from .tensors.creation import (
+    BoolTensor,
+    ByteTensor,
+    DoubleTensor,
+    FloatTensor,
+    HalfTensor,
+    IntTensor,
+    LongTensor,
+    arange,
+    as_tensor,
+    empty,
+    empty_like,
+    eye,
+    from_numpy,
+    full,
+    full_like,
+    linspace,
+    ones,
+    ones_like,
+    tensor,
+    zeros,
+    zeros_like,
+)
+from .tensors.families.einsum import einsum
+from .tensors.families.joining import cat, stack
+from .tensors.functions import *
+from .tensors.grad_mode import (
+    enable_grad,
+    inference_mode,
+    is_grad_enabled,
+    no_grad,
+    set_grad_enabled,
+)
+from .tensors.printing import set_printoptions
 
-float, double, short, int, long = float32, float64, int16, int32, int64
+half, float, double, short, int, long = float16, float32, float64, int16, int32, int64
+concat = concatenate = cat
 cosine_similarity = nn.functional.cosine_similarity
 
 __getattr__ = _missing_name(__name__)

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from ._tensor import Tensor
-from ._tensor.dims import Dims, to_axes
 from .compat.lacking import lacks, missing_name, torch_keywords
+from .tensors import Tensor
+from .tensors.dims import Dims, to_axes
 
 __getattr__ = missing_name(__name__)
 

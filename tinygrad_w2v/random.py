@@ -5,14 +5,14 @@ from typing import Any, Self, Unpack
 
 import numpy as np
 
-from ._creation import Options, blank, blank_like, finish
-from ._tensor import Tensor
-from ._tensor.dims import to_shape
 from .compat import dtypes
 from .compat.devices import CPU, check_device
 from .compat.lacking import missing_name
 from .compat.stream import DEFAULT_STREAM, Stream, stream, unpredictable_seed
-from .engine.arrays import Array
+from .core.ops import Array
+from .tensors import Tensor
+from .tensors.creation import Options, blank, blank_like, finish
+from .tensors.dims import to_shape
 
 __getattr__ = missing_name(__name__)
 
@@ -108,7 +108,7 @@ def randint(
     if not isinstance(size, (tuple, list)):
         raise TypeError("randint(): argument 'size' must be a tuple of ints")
     array = blank(to_shape([size]), options, dtypes.int64.numpy)
-    return _drawn(Tensor.random_, array, generator, options, low, high)
+    return _drawn(Tensor.random_, array, generator, options, low, ... if high is None else high)
 
 
 def randint_like(
@@ -119,7 +119,14 @@ def randint_like(
     generator: Any = None,
     **options: Unpack[Options],
 ) -> Tensor:
-    return _drawn(Tensor.random_, blank_like(input, options), generator, options, low, high)
+    return _drawn(
+        Tensor.random_,
+        blank_like(input, options),
+        generator,
+        options,
+        low,
+        ... if high is None else high,
+    )
 
 
 def randperm(n: int, *, generator: Generator | None = None, **options: Unpack[Options]) -> Tensor:

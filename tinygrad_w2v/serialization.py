@@ -9,13 +9,13 @@ from functools import partial
 from typing import Any, BinaryIO
 
 from . import nn
-from ._tensor import Size, Tensor
 from .compat import devices, dtypes
 from .compat.checkpoints import archive, format1, values
 from .compat.checkpoints.pickling import Recipe, Refused, named, pickled, recipe, unpickled
 from .compat.files import FilePath, atomic_write
 from .compat.lacking import torch_keywords
-from .engine.sparse import SparseRows
+from .tensors import Size, Tensor
+from .tensors.sparse_rows import SparseRows
 
 
 @torch_keywords

@@ -3,7 +3,7 @@ import pytest
 import torch as real_torch
 
 import tinygrad_w2v as torch
-from tinygrad_w2v.engine.watch import watchers
+from tinygrad_w2v.tensors.watch import watchers
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 NAN = float("nan")
@@ -63,7 +63,7 @@ def test_names_the_forward_line_of_the_first_infinity(x):
     total = harmless * 1
     total += big.view(2)
     ratio = total / total.sum()
-    with pytest.raises(RuntimeError, match=r"ratio = .* forward pass, by Exp at .*`big = x.exp"):
+    with pytest.raises(RuntimeError, match=r"ratio = .* forward pass, by exp at .*`big = x.exp"):
         ratio.sum().backward()
 
 

@@ -112,9 +112,9 @@ def compare(tmp_path):
 
 def wrong_derivative(op, when="True", factor=1.01):
     return f"""
-        from tinygrad_w2v.ops.unary import {op} as op
-        right = op.derivative
-        op.derivative = lambda *args: right(*args) * ({factor} if {when} else 1)
+        from tinygrad_w2v.tensors.families.elementwise import {op.lower()} as op
+        right = op.derivatives[0].formula
+        op.derivatives[0].formula = lambda *args: right(*args) * ({factor} if {when} else 1)
     """
 
 
@@ -191,7 +191,8 @@ FAULTS = {
     "a derivative that is always at its kink": (
         "w = torch.tensor([-1.0, 0, 1], requires_grad=True)\n"
         "for _ in range(30): w.relu().sum().backward()",
-        "from tinygrad_w2v.ops.unary import Relu; Relu.derivative = lambda self, grad, y: grad",
+        "from tinygrad_w2v.tensors.families.elementwise import relu\n"
+        "relu.derivatives[0].formula = lambda dy, y: dy",
         "Step 1 differs in the gradient of w",
     ),
     "fewer steps": (

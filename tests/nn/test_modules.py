@@ -6,8 +6,8 @@ import pytest
 import torch
 
 import tinygrad_w2v
-from tests.ops.test_table import as_function
 from tests.oracle import sessions
+from tests.tensors.families.test_table import as_function
 from tinygrad_w2v.testing import assert_matches_torch
 
 NET = """

@@ -6,9 +6,8 @@ import torch as real_torch
 
 import tinygrad_w2v as torch
 from tinygrad_w2v import nn, optim, study
-from tinygrad_w2v.engine.graph import Op
-from tinygrad_w2v.engine.watch import watchers
 from tinygrad_w2v.study.describe import formula
+from tinygrad_w2v.tensors.watch import watchers
 
 
 def test_rows_follow_the_pass_with_torchs_gradients():
@@ -30,7 +29,7 @@ def test_rows_follow_the_pass_with_torchs_gradients():
     assert [row.size for row in steps.rows] == pytest.approx(sizes, rel=1e-5)
     assert steps.rows[2].line.code == "hidden = model(x)"
     assert steps.rows[3].leaf == "model.0.weight"
-    assert "dX = dY ⊙ (1 − Y²)" in str(steps)
+    assert "dx = dy * (1 - y * y)" in str(steps)
 
 
 class Halving(optim.SGD):
@@ -143,11 +142,7 @@ def test_tools_change_no_numbers():
     np.testing.assert_array_equal(watched, train())
 
 
-def test_every_operation_has_a_formula():
-    def last_subclasses(kind):
-        below = [last for child in kind.__subclasses__() for last in last_subclasses(child)]
-        return below or [kind]
-
-    kinds = [kind for kind in last_subclasses(Op) if kind.__module__.startswith("tinygrad_w2v")]
-    assert len(kinds) > 30
-    assert [kind for kind in kinds if ", so " not in formula(object.__new__(kind))] == []
+def test_a_formula_is_read_from_the_code_that_runs():
+    a, b = (torch.ones(2, 2, requires_grad=True) for _ in range(2))
+    assert formula((a @ b)._node) == "da = dy @ b.T; db = a.T @ dy"
+    assert formula((a.detach() / b)._node) == "db = -dy * (a / b / b)"

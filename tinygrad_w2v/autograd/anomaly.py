@@ -6,19 +6,19 @@ from typing import Any
 import numpy as np
 
 from ..compat.caller import Line, user_line
-from ..compat.notes import Notes, memory_of
-from ..engine.graph import Grads, Node, Op
-from ..engine.watch import Watcher, watchers
+from ..compat.node_names import name_of, node_name
+from ..compat.notes import Notes
+from ..core.graph import Node, Parts
+from ..core.ops import Op
+from ..tensors.memory import storage_of
+from ..tensors.versions import spoiled, version_of
+from ..tensors.watch import Watcher, numbers, watchers
 
 _UNSEEN = "a line that ran before anomaly mode was on"
 
 
-def _numbers(array: Any) -> Any:
-    return getattr(array, "values", array)  # a sparse gradient keeps them apart
-
-
 def _is_finite(array: Any) -> bool:
-    return bool(np.isfinite(_numbers(array)).all())
+    return bool(np.isfinite(numbers(array)).all())
 
 
 class _Detector(Watcher):
@@ -35,22 +35,24 @@ class _Detector(Watcher):
         self.grad_origins: Notes[str | None] = Notes()  # the same for a node's gradient
         self.latest: tuple[Line, str | None] | None = None  # the last result that was not finite
 
-    def computed(self, op: Op, inputs: Sequence[Any], result: Any) -> None:
-        self.lines[op] = line = user_line()
-        origin = None
+    def computed(self, op: Op, inputs: Sequence[Any], result: Any, options: Sequence[Any]) -> None:
+        line, origin = user_line(), None
         for x in inputs:
             if not _is_finite(x._array):
-                origin = self.origins.get(memory_of(x)) or f"was already in an input of {line}"
+                origin = (
+                    self.origins.get(storage_of(x._array)) or f"was already in an input of {line}"
+                )
                 break
         if not _is_finite(result._array):
-            origin = origin or f"was made in the forward pass, by {type(op).__name__} at {line}"
-            self.origins[result._array] = origin
+            origin = origin or f"was made in the forward pass, by {name_of(op)} at {line}"
+            self.origins[storage_of(result._array)] = origin
             self.latest = line, origin
-        self.origins[op] = origin
+        if result._node:
+            self.lines[result._node], self.origins[result._node] = line, origin
 
     def wrote(self, tensor: Any) -> None:
-        self.lines[tensor._counter] = line = user_line()
-        memory = memory_of(tensor)
+        self.lines[version_of(tensor._array)] = line = user_line()
+        memory = storage_of(tensor._array)
         if _is_finite(memory):
             self.origins[memory] = None
         elif self.latest and self.latest[0] == line:  # `x += y` computes x + y, and then writes it
@@ -58,29 +60,32 @@ class _Detector(Watcher):
         elif not self.origins.get(memory):
             self.origins[memory] = f"was written in place at {line}"
 
-    def visited(self, node: Node, grad: Any, parts: Grads) -> None:
+    def visited(self, node: Any, grad: Any, parts: Parts) -> None:
         inherited, line = self.grad_origins.get(node), self.lines.get(node, _UNSEEN)
         self.grad_origins[node] = None
-        for position, (source, part) in enumerate(zip(node.sources, parts)):
-            if source is None or part is None or _is_finite(part):
+        for source, part in parts:
+            if _is_finite(part):
                 continue
             if not _is_finite(grad):
                 origin = inherited or "came from a hook, or from the gradient given to backward()"
             else:
                 origin = self.origins.get(node) or (
-                    f"was made in the backward pass, by the derivative {node.name()} of {line}"
+                    f"was made in the backward pass, by the derivative {node_name(node)} of {line}"
                 )
-            if self.check_nan and np.isnan(_numbers(part)).any():
+            if self.check_nan and np.isnan(numbers(part)).any():
+                position = node.op.derivatives.index(
+                    next(d for s, d, _ in node.edges if s is source)
+                )
                 raise RuntimeError(
-                    f"Function '{node.name()}' returned nan values in its {position}th output. "
+                    f"Function '{node_name(node)}' returned nan values in its {position}th output. "
                     f"It is the derivative of {line}. The first NaN or infinity {origin}."
                 )
             self.grad_origins[source] = origin
 
     def failed(self, node: Node, error: RuntimeError) -> None:
         message = str(error).partition(" torch.autograd.set_detect_anomaly")[0]  # it is on already
-        message += f"\n{node.name()} was made at {self.lines.get(node, _UNSEEN)}."
-        if version := node.spoiled():
+        message += f"\n{node_name(node)} was made at {self.lines.get(node, _UNSEEN)}."
+        if version := next(spoiled(node), None):
             message += f" What it saved was changed at {self.lines.get(version, _UNSEEN)}."
         error.args = (message,)
 
@@ -89,6 +94,7 @@ _detector = _Detector()
 
 
 def is_anomaly_enabled() -> bool:
+    """Whether anomaly mode is on."""
     return _detector in watchers
 
 

@@ -1,106 +1,153 @@
 """Operations whose forward and backward the user writes, on tensors."""
 
-from collections.abc import Sequence
+import functools
+import inspect
+from collections.abc import Callable
+from types import SimpleNamespace
 from typing import Any
 
-import numpy as np
+from ..compat.lacking import mark_missing, missing_name
+from ..core.graph import Node, Parts, mode
+from ..core.ops import Derivative
+from ..tensors import Tensor
+from ..tensors.creation import zeros
+from ..tensors.grad_mode import no_grad, set_grad_enabled
+from ..tensors.hooks import as_tensor
+from ..tensors.memory import memory_of
+from ..tensors.traced import Traced
+from ..tensors.watch import watchers
 
-from .._creation import zeros
-from .._tensor import Tensor
-from ..compat.lacking import mark_missing
-from ..engine.arrays import Array
-from ..engine.grad_mode import mode, no_grad
-from ..engine.gradients import shared
-from ..engine.graph import Grads, Node, Op
-from ..engine.versions import clock
-from ..engine.watch import watchers
+__getattr__ = missing_name(__name__)
 
 
-class Context:
+class FunctionCtx:
     """The `ctx` through which a `Function`'s forward passes things to its backward."""
+
+    saved_tensors: tuple[Any, ...] = ()
+    _constants: tuple[Tensor, ...] = ()
 
     def __init__(self, needs_input_grad: tuple[bool, ...]) -> None:
         self.needs_input_grad = needs_input_grad
-        self._to_save: tuple[Tensor | None, ...] = ()
-        self._constants: tuple[Tensor, ...] = ()
 
     def save_for_backward(self, *tensors: Tensor | None) -> None:
+        """Keep tensors for `ctx.saved_tensors`. Changing one in place meanwhile is an error."""
         if not all(tensor is None or isinstance(tensor, Tensor) for tensor in tensors):
             raise TypeError("save_for_backward can only save tensors: set others as ctx.name = ...")
-        self._to_save = tensors
-
-    @property
-    def saved_tensors(self) -> tuple[Any, ...]:
-        return self._to_save
+        self.saved_tensors = tensors
 
     def mark_non_differentiable(self, *outputs: Tensor) -> None:
+        """Say which of forward's results have no gradient."""
         self._constants = outputs
 
 
-mark_missing(Context, "mark_dirty save_for_forward set_materialize_grads")
+mark_missing(FunctionCtx, "mark_dirty save_for_forward set_materialize_grads")
 
 
-class Custom(Op):
-    """Y = forward(X), so dX = backward(dY), both as the user wrote them."""
+class _Argument(Derivative):
+    """Stands for an argument on its edge. The user's backward is the formula for all of them."""
 
-    def __init__(self, function: type["Function"], ctx: Context, outputs: Sequence[Any]) -> None:
-        self.function, self.ctx, self.label = function, ctx, f"{function.__name__}Backward"
-        self.output_types = [(y.shape, y.dtype) if isinstance(y, Tensor) else None for y in outputs]
-        self.arrived: dict[int, Array] = {}
-        # The node holds what was saved, so that it is checked and freed like any other's.
-        self.saved, ctx._to_save = ctx._to_save, ()
-        self.versions = [tensor._counter for tensor in self.saved if tensor is not None]
-        self.time = clock.time
+    def __init__(self, position: int) -> None:
+        self.position, self.needs = position, []
 
-    def backward(self, grad: Array) -> Grads:
-        arrived, self.arrived = self.arrived if len(self.output_types) > 1 else {0: grad}, {}
-        grads = [kind and zeros(kind[0], dtype=kind[1]) for kind in self.output_types]
+
+class _Arrived(dict[int, Any]):
+    """The gradients of a call's results, by position. The loop adds them up like any other."""
+
+    shape = ()
+
+    def __add__(self, other: dict[int, Any]) -> Any:
+        return _Arrived(
+            self | {at: self[at] + dy if at in self else dy for at, dy in other.items()}
+        )
+
+
+class Call(Node):
+    """A call of a `Function`. With one result, it is that result's node."""
+
+    op: Any
+    edges: list[Any]
+    outputs: list[Any]
+
+    def __init__(self, function: Any, ctx: FunctionCtx, args: Any, outputs: list[Any]) -> None:
+        self.function, self.ctx = function, ctx
+        self.outputs = [(y.shape, y.dtype) if isinstance(y, Tensor) else None for y in outputs]
+        self.inputs = [x._array.dtype if isinstance(x, Tensor) else None for x in args]
+        self.saved_outputs = [_position(x, outputs) for x in ctx.saved_tensors]
+        # The first edge holds what was saved, so that it is checked and freed like any other's.
+        saved, ctx.saved_tensors = list(ctx.saved_tensors), ()
+        edges: list[Any] = []
+        derivatives = [_Argument(position) for position in range(len(args))]
+        for derivative, x in zip(derivatives, args):
+            if isinstance(x, Tensor) and x.requires_grad:
+                edges.append((x._node, derivative, [] if edges else saved))
+        op: Any = SimpleNamespace(
+            name=function.__name__, forward=function.backward, derivatives=derivatives
+        )
+        super().__init__(op, edges, ())
+
+    def node_for(self, position: int) -> Node:
+        if len(self.outputs) > 1:
+            return Output(self, position)
+        self.shape = tuple(self.outputs[0][0])
+        return self
+
+    def backward(self, dy: Any) -> Parts:
+        arrived = dy if type(dy) is _Arrived else {0: dy}
+        traced = any(type(dy) is Traced for dy in arrived.values())
+        grads = [kind and zeros(kind[0], dtype=kind[1]) for kind in self.outputs]
         for position, values in arrived.items():
-            grads[position] = Tensor._wrap(np.array(values))
-        self.ctx._to_save = self.saved
-        with no_grad():
+            grads[position] = as_tensor(values, Tensor._wrap)
+        saved = list(self.edges[0][2])
+        for at, which in enumerate(self.saved_outputs):
+            if traced and which is not None and not saved[at].requires_grad:
+                saved[at] = saved[at].detach()  # a saved result gets its history back
+                saved[at]._node = self.node_for(which) if saved[at].is_floating_point() else None
+        self.ctx.saved_tensors = tuple(saved)
+        with set_grad_enabled(traced):
             results = self.function.backward(self.ctx, *grads)
-        self.ctx._to_save = ()
-        results = results if isinstance(results, tuple) else (results,)
-        count = len(self.sources)
+        self.ctx.saved_tensors = ()
+        results, count = results if isinstance(results, tuple) else (results,), len(self.inputs)
         if len(results) < count or any(extra is not None for extra in results[count:]):
             raise RuntimeError(
-                f"function {self.label} returned an incorrect number of gradients (expected "
-                f"{count}, got {len(results)}): return one for each argument of forward, or None."
+                f"function {self.op.name}Backward returned an incorrect number of gradients "
+                f"(expected {count}, got {len(results)}): return one for each argument of "
+                "forward, or None."
             )
-        return [self._checked(part, source) for part, source in zip(results, self.sources)]
+        parts: list[Any] = []
+        for source, derivative, _ in self.edges:
+            if (part := results[derivative.position]) is not None:
+                part = self._checked(part, source)._cast(self.inputs[derivative.position]).clone()
+                parts.append((source, Traced(part) if traced else part._array))
+        return parts
 
-    def _checked(self, part: Tensor | None, source: Node | None) -> Array | None:
-        if part is None or source is None:
-            return None
+    def _checked(self, part: Tensor, source: Node) -> Tensor:
+        name = f"{self.op.name}Backward"
         if not isinstance(part, Tensor):
-            raise RuntimeError(
-                f"{self.label} must return Tensors or None, not {type(part).__name__}"
-            )
+            raise RuntimeError(f"{name} must return Tensors or None, not {type(part).__name__}")
         sizes = zip(reversed(source.shape), reversed(part.shape))
         if part.ndim < len(source.shape) or any(own not in (1, given) for own, given in sizes):
             raise RuntimeError(
-                f"Function {self.label} returned an invalid gradient - got {list(part.shape)} "
+                f"Function {name} returned an invalid gradient - got {list(part.shape)} "
                 f"but expected shape compatible with {list(source.shape)}"
             )
-        return shared(part._array)
+        return part.to_dense()
 
 
-class Output(Op):
-    """Y is one of a Function's several results, so dY is kept until all of them are in."""
+class Output(Node):
+    """One of a call's several results. Its gradient waits at the call for the others'."""
 
-    def __init__(self, call: Custom, position: int) -> None:
-        self.call, self.position, self.label = call, position, call.label
-        self.sources = [call]
+    def __init__(self, call: Call, position: int) -> None:
+        super().__init__(
+            call.op, [(call, call.op.derivatives[0], [])], tuple(call.outputs[position][0])
+        )
+        self.call, self.function, self.position = call, call.function, position
 
-    def backward(self, grad: Array) -> Grads:
-        self.call.arrived[self.position] = grad
-        return (np.zeros(()),)  # this only puts the call in the queue, behind all its results
+    def backward(self, dy: Any) -> Any:
+        return [(self.call, _Arrived({self.position: dy}))]
 
 
-def _without_history(y: Any) -> Any:
-    """An input that is handed back must not bring its own history along."""
-    return y.detach() if isinstance(y, Tensor) and y.requires_grad else y
+def _position(x: Any, values: Any) -> int | None:
+    return next((at for at, value in enumerate(values) if x is value and x is not None), None)
 
 
 class Function:
@@ -110,44 +157,67 @@ class Function:
 
     @staticmethod
     def forward(*args: Any, **kwargs: Any) -> Any:
+        """Compute the result. Nothing in here is recorded."""
         raise NotImplementedError("You must implement the forward function for your Function.")
 
     @staticmethod
     def backward(ctx: Any, *grad_outputs: Any) -> Any:
+        """From the results' gradients, return one for each argument of `forward`, or None."""
         raise NotImplementedError("You must implement the backward function for your Function.")
 
     def __call__(self, *args: Any) -> Any:
         raise RuntimeError(f"A Function is not called but applied: {type(self).__name__}.apply(x)")
 
     @classmethod
-    def apply(cls, *args: Any) -> Any:
-        nodes = [x._current_node() if isinstance(x, Tensor) else None for x in args]
-        ctx = Context(tuple([node is not None for node in nodes]))
+    def apply(cls, *args: Any, **keywords: Any) -> Any:
+        """Run `forward`, and record it as one operation."""
+        if cls.setup_context:
+            bound = inspect.signature(cls.forward).bind(*args, **keywords)
+            bound.apply_defaults()
+            args, keywords = bound.args, bound.kwargs
+        if keywords:
+            raise TypeError("apply() takes no keyword arguments")
+        inputs = [x for x in args if isinstance(x, Tensor)]
+        ctx = FunctionCtx(tuple([isinstance(x, Tensor) and x.requires_grad for x in args]))
         with no_grad():
-            if cls.setup_context is None:
-                result = cls.forward(ctx, *args)
-            else:
-                result = cls.forward(*args)
+            result = cls.forward(*args) if cls.setup_context else cls.forward(ctx, *args)
+            if cls.setup_context:
                 cls.setup_context(ctx, args, result)
         outputs = list(result) if isinstance(result, tuple) else [result]
-        if not mode.recording or not any(nodes):
-            outputs = list(map(_without_history, outputs))
-            return tuple(outputs) if isinstance(result, tuple) else outputs[0]
-
-        call = Custom(cls, ctx, outputs)
-        call.sources = nodes
-        call.stand_for(np.zeros(()))
+        call = mode.recording and any(ctx.needs_input_grad) and Call(cls, ctx, args, outputs)
         for position, y in enumerate(outputs):
-            constant = any(y is marked for marked in ctx._constants)
-            if isinstance(y, Tensor) and y.is_floating_point() and not constant:
-                node = call if len(outputs) == 1 else Output(call, position)
-                node.stand_for(y._array)
-                # An input or a view that is handed back gets a copy, with a history of its own.
-                aliased = y._base is not None or any(y is x for x in args)
-                outputs[position] = y = Tensor._wrap(y._array.copy()) if aliased else y.detach()
-                y._node = node
+            if not isinstance(y, Tensor):
+                continue
+            outputs[position] = own = y.detach()  # an input handed back leaves its history behind
+            if call and y.is_floating_point() and _position(y, ctx._constants) is None:
+                if any(memory_of(y._array) is memory_of(x._array) for x in inputs):
+                    own._array = y._array.copy()  # or a write to it would pass by our backward
+                own._node = call.node_for(position)
                 for watcher in watchers:
-                    watcher.computed(node, [x for x in args if isinstance(x, Tensor)], y)
-            else:
-                outputs[position] = _without_history(y)
+                    watcher.computed(call.op, inputs, own, ())
         return tuple(outputs) if isinstance(result, tuple) else outputs[0]
+
+
+class _Once(Function):
+    """Ties a gradient to what it came from, only to refuse to be differentiated."""
+
+    @staticmethod
+    def forward(ctx: Any, gradient: Tensor, *origins: Tensor) -> Any:
+        return gradient
+
+    @staticmethod
+    def backward(ctx: Any, *grads: Any) -> Any:
+        raise RuntimeError("trying to differentiate twice a function marked @once_differentiable")
+
+
+def once_differentiable(backward: Callable[..., Any]) -> Callable[..., Any]:
+    """Marks a `backward` that cannot be differentiated in turn, as when it uses numpy."""
+
+    @functools.wraps(backward)
+    def call(ctx: Any, *grads: Any) -> Any:
+        with no_grad():
+            results = backward(ctx, *grads)
+        results = results if isinstance(results, tuple) else (results,)
+        return tuple(_Once.apply(x, *grads) if isinstance(x, Tensor) else x for x in results)
+
+    return call

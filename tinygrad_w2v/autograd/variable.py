@@ -3,7 +3,7 @@
 import warnings
 from typing import Any
 
-from .._tensor import Tensor
+from ..tensors import Tensor
 
 
 class _VariableType(type):

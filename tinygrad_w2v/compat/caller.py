@@ -3,6 +3,7 @@
 import linecache
 import os
 import sys
+import warnings
 from collections.abc import Iterator
 from types import FrameType
 from typing import NamedTuple
@@ -70,3 +71,9 @@ def called_function() -> str:
         if frame.f_code.co_name != "call":  # a decorator's wrapper
             name = frame.f_code.co_name
     return name
+
+
+def warn(message: str) -> None:
+    """A warning that names the user's line, however deep in the framework it arises."""
+    depth = next((depth for depth, (_, is_users) in enumerate(_frames()) if is_users), 1)
+    warnings.warn(message, stacklevel=depth)

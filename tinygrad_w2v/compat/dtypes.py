@@ -28,6 +28,7 @@ class dtype:
 
 
 BY_NUMPY: dict[NumpyDtype, dtype] = {}
+float16 = dtype("float16", "Half")
 float32 = dtype("float32", "Float")
 float64 = dtype("float64", "Double")
 int8 = dtype("int8", "Char")
@@ -40,10 +41,11 @@ bool = dtype("bool", "Bool")
 _default_float = float32
 _PYTHON_TYPES = {float: float64, int: int64, builtins.bool: bool}
 _KINDS = {"b": 0, "u": 1, "i": 1, "f": 2}
-_LARGEST_FLOAT32 = float(np.finfo(np.float32).max)
+_LARGEST = {char: float(np.finfo(char).max) for char in "ef"}
 
 
 def get_default_dtype() -> dtype:
+    """What Python floats become: `float32`, unless it was set."""
     return _default_float
 
 
@@ -85,7 +87,7 @@ def check_fits(number: Any, target: NumpyDtype) -> None:
         limit = 2 ** (8 * target.itemsize - (target.kind == "i"))
         overflows = not -limit <= number < limit
     else:
-        overflows = target.itemsize == 4 and _LARGEST_FLOAT32 < abs(float(number)) < np.inf
+        overflows = _LARGEST.get(target.char, np.inf) < abs(float(number)) < np.inf
     if overflows:
         raise RuntimeError(f"value {number} cannot be converted to {target} without overflow")
 

@@ -1,21 +1,30 @@
 """Saying clearly that something in torch is not here, so that nothing is silently ignored."""
 
 import functools
+import inspect
 from collections.abc import Callable
 from typing import Any, NoReturn, ParamSpec, TypeVar
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
+Family = TypeVar("Family", bound=type)
 
 _NUMPY_SPELLINGS = {"axis": "dim", "keepdims": "keepdim"}
 # Keywords that many of torch's functions take. Here they may only be left off: None or False.
 _LACKING_KEYWORDS = {
-    *("out", "layout", "memory_format", "pin_memory", "names", "create_graph", "sparse_grad"),
+    *("out", "layout", "memory_format", "pin_memory", "names", "sparse_grad"),
     *("foreach", "fused", "capturable", "differentiable", "is_grads_batched"),
     *("assign", "destination", "mmap", "pickle_module", "fast_mode", "check_forward_ad"),
     *("reduce", "pickle_protocol", "_use_new_zipfile_serialization"),
 }
 _SPECIAL_KEYWORDS = _LACKING_KEYWORDS | set(_NUMPY_SPELLINGS)
+_NOT_OURS = ("builtins", "numpy", "torch", "torch.nn.parameter")
+
+MIXED_LIBRARIES = (
+    "both torch and tinygrad_w2v are in use, and one was given the other's tensor. Change every "
+    "import, as in `from tinygrad_w2v import nn`; or change none, and use `tinygrad-w2v run`, or "
+    "`%load_ext tinygrad_w2v` in a notebook."
+)
 
 
 def lacks(what: str) -> NotImplementedError:
@@ -38,14 +47,24 @@ def torch_keywords(function: Callable[Arguments, Result]) -> Callable[Arguments,
     return call
 
 
+def torch_methods(family: Family) -> Family:
+    """`torch_keywords` for each of a class's public methods that takes arguments."""
+    for name, method in list(vars(family).items()):
+        if inspect.isfunction(method) and name[0] != "_" and method.__code__.co_argcount > 1:
+            setattr(family, name, torch_keywords(method))
+    return family
+
+
 def check_was_tensor(error: AttributeError, function: Any, arguments: tuple[Any, ...]) -> None:
     """A list, array or number lacks a tensor's attributes. Looking only now costs nothing."""
-    plain = error.name and type(error.obj).__module__ in ("builtins", "numpy")
+    plain = error.name and type(error.obj).__module__ in _NOT_OURS
     if plain and any(error.obj is argument for argument in arguments):
         raise not_tensors(function.__name__, error.obj) from None
 
 
 def not_tensors(name: str, *arguments: Any) -> TypeError:
+    if any(type(argument).__module__.partition(".")[0] == "torch" for argument in arguments):
+        return TypeError(MIXED_LIBRARIES)
     given = " and ".join(type(argument).__name__ for argument in arguments)
     return TypeError(f"{name}() takes Tensors, not {given}: convert with torch.tensor(...)")
 
@@ -84,5 +103,5 @@ def mark_missing(owner: type, names: str) -> None:
 
     A `__getattr__` would need no list, but it makes every attribute four times slower to read.
     """
-    for name in names.split():
+    for name in set(names.split()) - set(dir(owner)):
         setattr(owner, name, _MissingMember(f"{owner.__name__}.{name}"))

@@ -22,13 +22,9 @@ class Notes(Generic[Note]):
         self._notes[key] = weakref.ref(subject, forget), note
 
     def get(self, subject: Any, default: Any = None) -> Any:
-        return self._notes.get(id(subject), (None, default))[1]
+        entry = self._notes.get(id(subject))
+        return default if entry is None else entry[1]
 
     def items(self) -> list[tuple[Any, Note]]:
         pairs = [(reference(), note) for reference, note in self._notes.copy().values()]
         return [pair for pair in pairs if pair[0] is not None]
-
-
-def memory_of(tensor: Any) -> Any:
-    """The array that a tensor shares with its views, its `.data` and its `.detach()`."""
-    return (tensor if tensor._base is None else tensor._base)._array

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from ..engine.arrays import Array
+from ..core.ops import Array
 from .dtypes import NumpyDtype
 
 FLOAT64 = np.dtype(np.float64)

@@ -87,7 +87,7 @@ class Leaf(Node):
     def backward(self, dy: Array) -> Parts:
         tensor = self.tensor
         if tensor.grad is None:
-            tensor.grad = tensor._wrap(dy.copy())  # a copy, as add gives one dy to both its inputs
+            tensor.grad = tensor._wrap(np.array(dy))  # a copy: add gives both inputs one dy
         else:
             tensor.grad._array += dy  # this is why a training loop calls zero_grad()
         return []

@@ -3,8 +3,8 @@
 import math
 from typing import Any
 
-from .._tensor import Tensor
 from ..compat.lacking import missing_name
+from ..tensors import Tensor
 
 __getattr__ = missing_name(__name__)
 

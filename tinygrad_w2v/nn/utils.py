@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from .._creation import tensor
-from .._joining import stack
-from .._tensor import Tensor
 from ..compat.lacking import missing_name, torch_keywords
+from ..tensors import Tensor
+from ..tensors.creation import tensor
+from ..tensors.families.joining import stack
 
 __getattr__ = missing_name(__name__)
 

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from .._tensor import Tensor
 from ..compat.lacking import torch_keywords
-from ..engine.sparse import SparseRows
+from ..tensors import Tensor
+from ..tensors.sparse_rows import SparseRows
 from .optimizer import Group, Optimizer, Params, all_params, check_not_negative, with_decay
 
 Array = np.ndarray

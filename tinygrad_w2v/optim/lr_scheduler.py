@@ -5,8 +5,8 @@ import warnings
 from collections import Counter
 from typing import Any
 
-from .._tensor import Tensor
 from ..compat.lacking import lacks, missing_name
+from ..tensors import Tensor
 from .optimizer import Optimizer
 
 __getattr__ = missing_name(__name__)

@@ -6,10 +6,10 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from .._tensor import Tensor
-from ..engine.arrays import quiet
-from ..engine.grad_mode import enable_grad
-from ..engine.sparse import SparseRows
+from ..tensors import Tensor
+from ..tensors.arrays import quiet
+from ..tensors.grad_mode import enable_grad
+from ..tensors.sparse_rows import SparseRows
 
 Group = dict[str, Any]  # "params", and the settings that apply to them
 Params = Iterable[Tensor] | Iterable[Group] | Iterable[tuple[str, Tensor]]
@@ -47,6 +47,7 @@ class Optimizer:
         for group in self.param_groups:
             for param in group["params"]:
                 if param._grad is not None:
+                    param._check_writable()
                     self.update_parameter(param, param._grad._array, group)
                     param._mark_written()
 

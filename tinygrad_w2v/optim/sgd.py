@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from .._tensor import Tensor
+from .. import core
 from ..compat.lacking import torch_keywords
-from ..engine.arrays import constant
-from ..engine.gradients import accumulate, add_into
+from ..core.optim import descend
+from ..tensors import Tensor
 from .optimizer import Group, Optimizer, Params, check_not_negative, with_decay
 
 
-class SGD(Optimizer):
+class SGD(Optimizer, core.SGD):
     """weight −= lr · grad. With momentum, a running sum of gradients takes grad's place."""
 
     @torch_keywords
@@ -35,7 +35,7 @@ class SGD(Optimizer):
         grad = with_decay(grad, param, group)
         if group["momentum"]:
             grad = self._with_momentum(grad, self.state[param], group)
-        add_into(param._array, grad * constant(-float(group["lr"]), grad.dtype))
+        descend(param._array, grad, float(group["lr"]))
 
     def _with_momentum(self, grad: Any, state: dict[str, Any], group: Group) -> Any:
         momentum, dampening = float(group["momentum"]), float(group["dampening"])
@@ -44,7 +44,7 @@ class SGD(Optimizer):
             buffer = state["momentum_buffer"] = Tensor._wrap(grad.copy("K"))
         else:
             buffer._array *= momentum
-            buffer._array = accumulate(buffer._array, grad * (1 - dampening) if dampening else grad)
+            buffer._array += grad * (1 - dampening) if dampening else grad
             if buffer.is_sparse:  # or it would keep every step's rows for ever
                 buffer._array = buffer.coalesce()._array
-        return accumulate(buffer._array * momentum, grad) if group["nesterov"] else buffer._array
+        return buffer._array * momentum + grad if group["nesterov"] else buffer._array

@@ -1,23 +1,58 @@
 """Putting the graph into words: its nodes, their formulas, and the sizes of gradients."""
 
+import ast
+import functools
+import inspect
 import math
+import textwrap
 from typing import Any
 
 import numpy as np
 
-from ..engine.graph import Node
-from ..engine.sparse import Scattered, SparseRows
+from ..compat.node_names import name_of
+from ..tensors.memory import storage_of
+from ..tensors.sparse_rows import SparseRows
+from ..tensors.watch import numbers
 
 
-def operation(node: Node) -> str:
-    """The class to read in `ops/`, or the user's own `Function`."""
-    function = getattr(getattr(node, "call", node), "function", None)
-    return (function if isinstance(function, type) else type(node)).__name__
+def memory_of(tensor: Any) -> Any:
+    """The array that a tensor shares with its views, its `.data` and its `.detach()`."""
+    return storage_of(tensor._array)
 
 
-def formula(node: Node) -> str:
-    """An operation and its derivative, as the first line of its class's docstring has them."""
-    return (type(node).__doc__ or "").partition("\n")[0].rstrip(".")
+def operation(node: Any) -> str:
+    """The name of the node's operation, or of the user's own `Function`."""
+    name = name_of(node.op).removesuffix("_with_bias")
+    return (
+        name if hasattr(node, "function") else name.title().replace("_", "").replace("Matm", "MatM")
+    )
+
+
+def formula(node: Any) -> str:
+    """The formulas that the node runs, read from their source so that they cannot differ."""
+    if node.op is None or hasattr(node, "function"):
+        return f"{operation(node)}.backward" if node.op else "grad += dy"
+    inputs = dict(zip(node.op.derivatives, node.op.names[1:]))
+    lines = (f"d{inputs.get(each, 'x')} = {_source(each.formula)}" for _, each, _ in node.edges)
+    return "; ".join(dict.fromkeys(lines))
+
+
+@functools.lru_cache(1024)
+def _source(function: Any) -> str:
+    """A lambda's body, or a call of a named function."""
+    code = function.__code__
+    call = f"{function.__name__}({', '.join(inspect.signature(function).parameters)})"
+    try:
+        tree = ast.parse(textwrap.dedent("".join(inspect.findsource(code)[0])))
+    except (OSError, SyntaxError):  # as for one typed at the prompt
+        return call
+    places = [(line, column) for line, _, column, end in code.co_positions() if end]
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Lambda) and node.lineno == code.co_firstlineno:
+            start, end = (node.lineno, node.col_offset), (node.end_lineno, node.end_col_offset)
+            if function.__name__ == "<lambda>" and all(start <= at <= end for at in places):
+                return ast.unparse(node.body)
+    return call
 
 
 def size(array: Any) -> float:
@@ -27,8 +62,6 @@ def size(array: Any) -> float:
         return 0.0
     if isinstance(array, SparseRows):
         array = array.coalesce().values
-    elif isinstance(array, Scattered):
-        array = array.values
-    flat = np.ravel(array, "K").astype(np.float64, copy=False)
+    flat = np.ravel(numbers(array), "K").astype(np.float64, copy=False)
     with np.errstate(all="ignore"):
         return math.sqrt(flat.dot(flat))

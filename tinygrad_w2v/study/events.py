@@ -10,13 +10,12 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from typing import Any, Self
 
-from .. import _creation
-from .._tensor import Tensor
-from .._tensor.core import AccumulateGrad
-from ..engine.watch import Watcher, watchers
 from ..nn import Module, Parameter
 from ..nn.functional import losses
 from ..optim import Optimizer
+from ..tensors import Tensor, creation
+from ..tensors.leaves import AccumulateGrad
+from ..tensors.watch import Watcher, watchers
 
 
 class Observer(Watcher):
@@ -61,6 +60,7 @@ class Observer(Watcher):
 
 class _Call(threading.local):
     method = ""  # the step or zero_grad that this thread is in
+    in_leaf = False
 
 
 current = _Call()
@@ -72,7 +72,7 @@ def _observers() -> list[Observer]:
 
 
 def _tell(event: str, *details: Any) -> None:
-    for observer in _observers():
+    for observer in () if current.in_leaf else _observers():
         getattr(observer, event)(*details)
 
 
@@ -140,8 +140,13 @@ def _wrap_optimizer(kind: Any) -> None:
 
 
 def _arriving(node: AccumulateGrad, grad: Any) -> None:
-    if node.variable is not None and node.variable.requires_grad:
-        _tell("arriving", node.variable, grad)
+    if type(node) is AccumulateGrad and node.tensor is not None and node.tensor.requires_grad:
+        _tell("arriving", node.tensor, grad)
+    current.in_leaf = True  # the engine's own use of .grad is no event
+
+
+def _arrived(*_: Any) -> None:
+    current.in_leaf = False
 
 
 def _flag_was_set(_: None, tensor: Tensor, requires_grad: bool) -> None:
@@ -157,7 +162,7 @@ def _wrap_all() -> None:
     _wrap_optimizer(Optimizer)
     _replace(Optimizer, "__init_subclass__", classmethod(_wrap_optimizer))  # those yet to come
     _wrap_call(Module, "zero_grad")
-    _wrap(AccumulateGrad, "backward", before=_arriving)
+    _wrap(AccumulateGrad, "backward", before=_arriving, after=_arrived)
     _wrap(losses, "_broadcast", before=lambda input, target: _tell("broadcasting", input, target))
     _wrap_attribute("grad", read=lambda _, tensor: _tell("read_grad", tensor))
     _wrap_attribute("data", read=_copied_out)
@@ -166,5 +171,5 @@ def _wrap_all() -> None:
     for name in "detach", "item", "tolist", "numpy", "__float__", "argmax", "argmin":
         _wrap(Tensor, name, after=_copied_out)
     _wrap(Tensor, "detach_", before=lambda tensor: _copied_out(tensor, tensor))
-    _wrap(_creation, "to_array", after=_copied_out)  # for tensor()
+    _wrap(creation, "to_array", after=_copied_out)  # for tensor()
     _wrap(Parameter, "__init__", after=lambda _, new, old=None, *flag: _copied_out(new, old))

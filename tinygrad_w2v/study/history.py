@@ -5,11 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._tensor import Tensor
 from ..compat.caller import Line, called_function, user_line
 from ..compat.notes import Notes
-from ..engine.grad_mode import is_grad_enabled
-from ..engine.graph import Grads, Node, Op
+from ..core.graph import Node, Parts
+from ..core.ops import Op
+from ..tensors import Tensor
+from ..tensors.grad_mode import is_grad_enabled
 from .describe import size
 from .events import Observer
 
@@ -47,14 +48,16 @@ class History(Observer):
         self._escaped: Cuts = {}  # values that left as numbers or arrays since the last backward()
         self._roots: Sequence[Node] = ()
 
-    def computed(self, op: Op, inputs: Sequence[Any], result: Any) -> None:
+    def computed(self, op: Op, inputs: Sequence[Any], result: Any, options: Any) -> None:
         line, cuts = user_line(), dict(self._escaped)
         for x in inputs:
             cuts |= cuts_behind(x)
             if x.requires_grad and not result.requires_grad:
                 how = "an integer or boolean result" if is_grad_enabled() else "no_grad()"
                 cuts[Cut(how, line)] = x._current_node()
-        lines[op], _cuts[result] = line, cuts
+        _cuts[result] = cuts
+        if result._node:
+            lines[result._node] = line
 
     def copied_out(self, source: Any, result: Any) -> None:
         cuts = {}
@@ -74,5 +77,5 @@ class History(Observer):
     def started(self, roots: Sequence[Node]) -> None:
         self._escaped, self._roots = {}, roots
 
-    def visited(self, node: Node, grad: Any, parts: Grads) -> None:
+    def visited(self, node: Node, grad: Any, parts: Parts) -> None:
         grad_sizes[node] = size(grad)

@@ -4,11 +4,11 @@ import os
 from collections import Counter
 from typing import Any
 
-from .._tensor import Tensor
-from .._tensor.core import AccumulateGrad
 from ..compat.files import FilePath
-from ..engine.graph import Node
-from ..engine.walk import behind
+from ..core.graph import Node
+from ..tensors import Tensor, walk
+from ..tensors.leaves import AccumulateGrad
+from ..tensors.walk import behind
 from .describe import formula, operation, size
 from .history import grad_sizes, lines
 from .names import tensor_names
@@ -46,7 +46,7 @@ def draw(loss: Tensor, path: FilePath | None = None) -> Any:
     for node, number in numbers.items():
         name, tensor = tensors.get(node, ("", loss if node is root else None))
         if isinstance(node, AccumulateGrad):
-            tensor, colour, text = node.variable, _LEAF, [name or "leaf"]
+            tensor, colour, text = node.tensor, _LEAF, [name or "leaf"]
         else:
             colour = _LOSS if node is root else _OPERATION
             text = [f"{name} = {operation(node)}" if name else operation(node)]
@@ -58,7 +58,7 @@ def draw(loss: Tensor, path: FilePath | None = None) -> Any:
             text.append(_gradient(tensor._grad))
         elif colour != _LEAF and grad_sizes.get(node) is not None:
             text.append(f"grad size {grad_sizes.get(node):.4g}")
-        sources = Counter(filter(None, node.sources))
+        sources = Counter(walk.sources(node))
         if cut := len(sources.keys() - numbers.keys()):
             colour = _CUT
             text.append(f"inputs cut: {cut:,}")
@@ -78,7 +78,7 @@ def draw(loss: Tensor, path: FilePath | None = None) -> Any:
 def _nearest(root: Node) -> list[Node]:
     drawn, row = [root], [root]
     for _ in range(_CUT_ROWS - 1):
-        sources = dict.fromkeys(source for node in row for source in node.sources)
+        sources = dict.fromkeys(source for node in row for source in walk.sources(node))
         row = [source for source in sources if source and source not in drawn][:_CUT_WIDTH]
         drawn += row
     return drawn

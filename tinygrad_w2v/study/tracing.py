@@ -4,12 +4,12 @@ import operator
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from .._tensor.core import AccumulateGrad
 from ..compat.caller import Line, user_line
-from ..compat.notes import Notes, memory_of
-from ..engine.arrays import quiet
-from ..engine.graph import Grads, Node
-from .describe import formula, operation, size
+from ..compat.notes import Notes
+from ..core.graph import Node, Parts
+from ..tensors.arrays import quiet
+from ..tensors.leaves import AccumulateGrad
+from .describe import formula, memory_of, operation, size
 from .events import current
 from .history import History, grad_sizes, lines
 from .names import tensor_names, unnamed
@@ -58,11 +58,11 @@ class Trace(History):
         self._table.append(Row("leaf", tuple(leaf.shape), size(grad), outcome, None, name))
         self._values[leaf] = leaf._array.copy()
 
-    def visited(self, node: Node, grad: Any, parts: Grads) -> None:
+    def visited(self, node: Node, grad: Any, parts: Parts) -> None:
         super().visited(node, grad, parts)
         if isinstance(node, AccumulateGrad):
-            if node.variable is not None:
-                self._grads[node.variable] = _in_words(node.variable._grad)
+            if node.tensor is not None:
+                self._grads[node.tensor] = _in_words(node.tensor._grad)
         elif parts:  # autograd.grad() skips the nodes that it does not need
             row = operation(node), node.shape, grad_sizes.get(node), formula(node), lines.get(node)
             self._table.append(Row(*row))

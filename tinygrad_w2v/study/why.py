@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from .._tensor import Tensor
-from ..engine.walk import behind
+from ..tensors import Tensor
+from ..tensors.walk import behind
 from .describe import operation
 from .history import cuts_behind, lines
 from .names import tensor_names
@@ -64,7 +64,7 @@ def why_no_grad(tensor: Tensor, loss: Tensor | None = None) -> str:
     return f"{name} is connected to the loss, but no backward() has reached it yet. " + (
         "Compute the loss again, and call loss.backward(): autograd.grad() fills no .grad, and "
         "retain_grad() must come first."
-        if any(other.saved is None for other in graph)
+        if any(hasattr(other, "freed") for other in graph)
         else "Call loss.backward()."
     )
 

@@ -4,7 +4,7 @@ from functools import partial
 from importlib import import_module, util
 from typing import Any
 
-from .._tensor import Tensor
+from ..tensors import Tensor
 
 _Writer: Any = util.find_spec("tensorboardX") and import_module("tensorboardX").SummaryWriter
 

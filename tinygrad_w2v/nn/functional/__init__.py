@@ -1,7 +1,8 @@
 """Layers and losses as plain functions: `import tinygrad_w2v.nn.functional as F`."""
 
-from ..._functions import sigmoid, tanh
 from ...compat.lacking import missing_name
+from ...tensors.functions import sigmoid, tanh
+from .class_losses import cross_entropy, nll_loss
 from .layers import (
     cosine_similarity,
     dropout,
@@ -19,10 +20,8 @@ from .layers import (
 from .losses import (
     binary_cross_entropy,
     binary_cross_entropy_with_logits,
-    cross_entropy,
     l1_loss,
     mse_loss,
-    nll_loss,
 )
 
 __getattr__ = missing_name(__name__)

@@ -1,13 +1,63 @@
-"""What the losses compute: checking and shaping the inputs for `ops/losses.py`."""
+"""Losses that compare numbers with numbers, and what all losses share.
 
-import math
-import warnings
+Each is one operation, since that is both more stable and faster than its parts. Its `count` is
+what the total is divided by, or None to keep a loss for each case.
+"""
 
-from ..._tensor import Tensor
+from typing import Any
+
+import numpy as np
+
 from ...compat import dtypes
+from ...compat.caller import warn
 from ...compat.lacking import not_tensors
-from ...ops import losses as ops
-from .layers import broadcast_together, logsigmoid
+from ...core.ops import Array, Op, op
+from ...tensors import Tensor
+from ...tensors.arrays import evaluate
+from ...tensors.families.elementwise import sigmoid
+from .layers import broadcast_together, log_sigmoid, logsigmoid
+
+
+def divisor(reduction: str, cases: Any) -> Any:
+    if reduction not in ("mean", "sum", "none"):
+        raise ValueError(f"{reduction} is not a valid value for reduction")
+    return cases if reduction == "mean" else 1 if reduction == "sum" else None
+
+
+def reduced(losses: Array, count: Any, weight: Any = None) -> Array:
+    losses = losses if weight is None else losses * weight
+    return losses if count is None else losses.sum() / count
+
+
+def per_case(dy: Array, count: Any, weight: Any = None) -> Array:
+    """The gradient of each case's loss."""
+    dy = dy if count is None or count == 1 else dy / count
+    return dy if weight is None else dy * weight
+
+
+@op(
+    x=lambda dy, x, target, count: per_case(2 * dy, count) * (x - target),
+    target=lambda dy, x, target, count: per_case(2 * dy, count) * (target - x),
+)
+def _mse_loss(x: Array, target: Array, count: Any) -> Array:
+    return reduced(np.square(x - target), count)
+
+
+# torch stops the divisor at 1e-12, and the logarithms at -100, to stay finite.
+@op(
+    p=lambda dy, p, t, n, w: per_case(dy, n, w) * (p - t) / np.maximum(p * (1 - p), 1e-12),
+    t=lambda dy, p, n, w: per_case(dy, n, w) * (np.log1p(-p) - np.log(p)),
+)
+def _binary_cross_entropy(p: Array, t: Array, n: Any, w: Any) -> Array:
+    return reduced((t - 1) * np.maximum(np.log1p(-p), -100) - t * np.maximum(np.log(p), -100), n, w)
+
+
+@op(
+    x=lambda dy, x, t, n, w: per_case(dy, n, w) * (evaluate(sigmoid, x) - t),
+    t=lambda dy, x, n, w: per_case(dy, n, w) * -x,
+)
+def _binary_cross_entropy_with_logits(x: Array, t: Array, n: Any, w: Any) -> Array:
+    return reduced((1 - t) * x - log_sigmoid.forward(x), n, w)
 
 
 def chosen_reduction(size_average: bool | None, reduce: bool | None, reduction: str) -> str:
@@ -20,7 +70,7 @@ def chosen_reduction(size_average: bool | None, reduce: bool | None, reduction: 
 
 
 def _reduce(losses: Tensor, reduction: str) -> Tensor:
-    if ops.Loss(reduction).reduction == "none":
+    if divisor(reduction, 1) is None:
         return losses
     return losses.sum() if reduction == "sum" else losses.mean()
 
@@ -42,118 +92,13 @@ def _same_dtype(input: Tensor, target: Tensor) -> tuple[Tensor, Tensor]:
     return input._cast(dtype), target._cast(dtype)
 
 
-def cross_entropy(
-    input: Tensor,
-    target: Tensor,
-    weight: Tensor | None = None,
-    size_average: bool | None = None,
-    ignore_index: int = -100,
-    reduce: bool | None = None,
-    reduction: str = "mean",
-    label_smoothing: float = 0.0,
-) -> Tensor:
-    """−log softmax(input) at the target, which is class numbers or a probability for each class.
-
-    The classes run along dimension 1, or along the only one.
-    """
-    reduction = chosen_reduction(size_average, reduce, reduction)
-    _check_inputs("cross_entropy", input, target, weight)
-    if label_smoothing > 1:
-        raise RuntimeError(f"label_smoothing must be between 0.0 and 1.0. Got: {label_smoothing}")
-    x, y = input._array, target._array
-    if x.shape != y.shape:
-        loss = _class_loss(ops.ClassCrossEntropy(reduction, ignore_index), input, target, weight)
-        if label_smoothing <= 0:
-            return loss
-        spread = _loss_over_all_classes(input, target, weight, ignore_index, reduction)
-        return (1 - label_smoothing) * loss + label_smoothing * spread
-
-    if y.dtype.kind != "f":
-        raise RuntimeError(f"Expected floating point type for class probabilities, got {y.dtype}")
-    if ignore_index >= 0:
-        raise RuntimeError("ignore_index is not supported for floating point target")
-    if x.ndim < 2:
-        input, target = input.view(1, input.size(0)), target.view(1, -1)
-    if x.dtype != y.dtype:
-        input, target = _same_dtype(input, target)
-    if label_smoothing > 0:
-        target = target * (1 - label_smoothing) + label_smoothing / input.size(1)
-    if weight is not None:
-        input, target = _same_dtype(input, target * _per_class(weight, input))
-    loss = input._apply(ops.CrossEntropy(reduction), target)
-    return loss.view(()) if x.ndim < 2 else loss
-
-
-def _per_class(weight: Tensor, input: Tensor) -> Tensor:
-    """The class weights, shaped to line up with the classes of `input`."""
-    classes = input.size(min(1, input.dim() - 1))
-    if weight.shape != (classes,):
-        raise RuntimeError(f"weight should hold {classes} classes' weights, not {weight.shape}")
-    return weight.view(classes, *[1] * (input.dim() - 2))
-
-
-def _loss_over_all_classes(
-    input: Tensor, target: Tensor, weight: Tensor | None, ignore_index: int, reduction: str
-) -> Tensor:
-    """The part of a smoothed loss that treats every class as equally likely."""
-    dim, ignored = min(1, input.dim() - 1), target == ignore_index
-    weight = input.new_ones(input.size(dim)) if weight is None else weight
-    losses = -(input.log_softmax(dim) * _per_class(weight, input)).mean(dim).masked_fill(ignored, 0)
-    if reduction == "mean":
-        return losses.sum() / weight[target[~ignored].long()].sum()
-    return _reduce(losses, reduction)
-
-
-def nll_loss(
-    input: Tensor,
-    target: Tensor,
-    weight: Tensor | None = None,
-    size_average: bool | None = None,
-    ignore_index: int = -100,
-    reduce: bool | None = None,
-    reduction: str = "mean",
-) -> Tensor:
-    """−input at the target class, where `input` holds log-probabilities."""
-    _check_inputs("nll_loss", input, target, weight)
-    op = ops.NllLoss(chosen_reduction(size_average, reduce, reduction), ignore_index)
-    return _class_loss(op, input, target, weight)
-
-
-def _class_loss(op: ops.NllLoss, input: Tensor, target: Tensor, weight: Tensor | None) -> Tensor:
-    shape, cases = input._array.shape, target._array.shape
-    if not shape:
-        raise ValueError("Expected 1 or more dimensions (got 0)")
-    expected = (shape[0], *shape[2:]) if len(shape) > 1 else ()
-    if cases != expected and not (cases == (1,) and expected == ()):
-        wrong_batch = len(shape) > 1 and cases[:1] != shape[:1] or len(shape) == len(cases) == 1
-        raise (ValueError if wrong_batch else RuntimeError)(
-            f"Expected input batch_size and target batch_size to match: scores of shape {shape} "
-            f"need one class number per case, in shape {expected}, but got shape {cases}."
-        )
-    if target.dtype not in (dtypes.int64, dtypes.uint8):
-        raise RuntimeError(
-            f"expected target dtype to be Long or Byte, but got {target.dtype.c_name}: use .long()"
-        )
-    if len(shape) != 2:  # make it one row of scores for each case
-        rows = input if len(shape) == 1 else input.permute(0, *range(2, len(shape)), 1)
-        rows = rows.reshape(math.prod(expected), rows.size(-1))
-        loss = _class_loss(op, rows, target.reshape(-1), weight)
-        return loss.view(expected) if op.reduction == "none" else loss
-    if weight is None:
-        return input._apply(op, target.long())
-    if weight.dtype is not input.dtype:
-        raise RuntimeError(f"expected weight of dtype {input.dtype}, but found {weight.dtype}")
-    return input._apply(op, target.long(), _per_class(weight, input))
-
-
 def _broadcast(input: Tensor, target: Tensor) -> tuple[Tensor, Tensor]:
     if not (isinstance(input, Tensor) and isinstance(target, Tensor)):
         raise not_tensors("loss", input, target)
     if input._array.shape != target._array.shape:
-        warnings.warn(
+        warn(
             f"Using a target size ({target.shape}) that is different to the input size "
-            f"({input.shape}): they broadcast, which is seldom what is meant.",
-            stacklevel=3,
+            f"({input.shape}): they broadcast, which is seldom what is meant."
         )
     return _same_dtype(*broadcast_together(input, target))
 
@@ -165,9 +110,11 @@ def mse_loss(
     reduce: bool | None = None,
     reduction: str = "mean",
 ) -> Tensor:
+    """The squared differences, averaged."""
     input, target = _broadcast(input, target)
     input._require_floating("mse_loss", NotImplementedError)
-    return input._apply(ops.MseLoss(chosen_reduction(size_average, reduce, reduction)), target)
+    count = divisor(chosen_reduction(size_average, reduce, reduction), input._array.size)
+    return input._apply(_mse_loss, [input, target], count)
 
 
 def l1_loss(
@@ -177,6 +124,7 @@ def l1_loss(
     reduce: bool | None = None,
     reduction: str = "mean",
 ) -> Tensor:
+    """The sizes of the differences, averaged."""
     input, target = _broadcast(input, target)
     return _reduce((input - target).abs(), chosen_reduction(size_average, reduce, reduction))
 
@@ -186,12 +134,9 @@ def _check_same_size(input: Tensor, target: Tensor) -> None:
         raise ValueError(f"Target size ({target.shape}) must be the input's size ({input.shape})")
 
 
-def _binary_loss(op: ops.Loss, input: Tensor, target: Tensor, weight: Tensor | None) -> Tensor:
-    if weight is None:
-        return input._apply(op, target)
-    if weight._array.shape != input._array.shape:
-        weight = weight.expand_as(input)
-    return input._apply(op, target, weight._cast(input._array.dtype))
+def _binary_loss(op: Op, input: Tensor, target: Tensor, weight: Any, reduction: str) -> Tensor:
+    weights = None if weight is None else weight.type_as(input).expand_as(input)._array
+    return input._apply(op, [input, target], divisor(reduction, input._array.size), weights)
 
 
 def binary_cross_entropy(
@@ -210,8 +155,8 @@ def binary_cross_entropy(
     for name, values in ("input", input._array), ("target", target._array):
         if values.size and not 0 <= values.min() <= values.max() <= 1:
             raise RuntimeError(f"all elements of {name} should be between 0 and 1")
-    op = ops.BinaryCrossEntropy(chosen_reduction(size_average, reduce, reduction))
-    return _binary_loss(op, input, target, weight)
+    reduction = chosen_reduction(size_average, reduce, reduction)
+    return _binary_loss(_binary_cross_entropy, input, target, weight, reduction)
 
 
 def binary_cross_entropy_with_logits(
@@ -230,7 +175,7 @@ def binary_cross_entropy_with_logits(
     target._require_floating("the target of binary_cross_entropy_with_logits")
     input = input._cast(target._array.dtype)
     if pos_weight is None:
-        return _binary_loss(ops.BinaryCrossEntropyWithLogits(reduction), input, target, weight)
+        return _binary_loss(_binary_cross_entropy_with_logits, input, target, weight, reduction)
     if not isinstance(pos_weight, Tensor):
         raise not_tensors("binary_cross_entropy_with_logits", pos_weight)
     scale = (pos_weight.type_as(target).expand_as(target) - 1) * target + 1

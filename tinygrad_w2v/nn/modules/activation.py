@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..._tensor import Tensor
+from ...tensors import Tensor
 from .. import functional as F
 from ..functional.layers import probability
 from .layer import FunctionLayer

@@ -5,8 +5,8 @@ from collections import OrderedDict
 from collections.abc import Iterable, Iterator, MutableMapping
 from typing import Any, Self
 
-from ..._tensor import Tensor
 from ...compat.lacking import mark_missing
+from ...tensors import Tensor
 from ..parameter import Parameter
 from .module import Module
 

@@ -3,8 +3,8 @@
 import math
 from typing import Any
 
-from ..._creation import empty
-from ..._tensor import Tensor
+from ...tensors import Tensor
+from ...tensors.creation import empty
 from .. import functional as F
 from .. import init
 from ..parameter import Parameter

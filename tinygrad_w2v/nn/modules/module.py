@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterator
 from typing import Any, Self
 
 from ... import core
-from ..._tensor import Tensor
-from ..._tensor.hooks import RemovableHandle
 from ...compat import dtypes
 from ...compat.lacking import mark_missing, torch_keywords
-from ...engine.grad_mode import no_grad
+from ...tensors import Tensor
+from ...tensors.grad_mode import no_grad
+from ...tensors.hooks import RemovableHandle
 from ..parameter import Parameter
 from .state import ModuleState
 

@@ -2,8 +2,8 @@
 
 from typing import Any, Self
 
-from ..._creation import empty
-from ..._tensor import Tensor
+from ...tensors import Tensor
+from ...tensors.creation import empty
 from .. import functional as F
 from .. import init
 from ..functional.layers import padding_row

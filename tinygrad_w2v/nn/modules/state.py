@@ -4,8 +4,8 @@ from collections import OrderedDict
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from ..._tensor import Tensor
 from ...compat.lacking import torch_keywords
+from ...tensors import Tensor
 from .tree import ModuleTree
 
 EXTRA = "_extra_state"  # the key for what a module's own `get_extra_state` returns

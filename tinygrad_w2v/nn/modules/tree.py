@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ... import core
-from ..._tensor import Tensor
+from ...tensors import Tensor
 from ..parameter import Parameter
 
 Named = Iterator[tuple[str, Any]]

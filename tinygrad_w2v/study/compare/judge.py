@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from ...compat.notes import Notes
-from ...engine.arrays import Array
-from ...engine.sparse import SparseRows
+from ...core.ops import Array
+from ...tensors.sparse_rows import SparseRows
 from .launch import Verdict
 from .recorder import Event, Value
 from .rounding import Rounding

@@ -6,16 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from ..._tensor import Tensor
 from ...compat.caller import Line, user_line
-from ...engine.arrays import Array
-from ...engine.grad_mode import mode
-from ...engine.graph import Grads, Node, Op
+from ...compat.node_names import kind_of
+from ...core.graph import Node, Parts, mode
+from ...core.ops import Array, Op
 from ...nn import Parameter
-from ...ops.arithmetic import Maximum, Stepwise, Sub
-from ...ops.losses import MseLoss
-from ...ops.reductions import Sum
-from ...ops.unary import Abs, Clamp, Relu
+from ...tensors import Tensor
 from ..events import Observer
 
 EPSILON = 2.0**-23  # float32's
@@ -82,39 +78,43 @@ class Rounding(Observer):
         if isinstance(source, Tensor) and not isinstance(result, Tensor):  # as by item() or numpy()
             self._note_float32(source)
 
-    def visited(self, node: Node, grad: Any, parts: Grads) -> None:
+    def visited(self, node: Node, grad: Any, parts: Parts) -> None:
         if isinstance(grad, np.ndarray) and grad.size > 1:
             self._peak("gradient", largest(grad))
 
     @np.errstate(all="ignore")
-    def computed(self, op: Op, inputs: Sequence[Any], result: Any) -> None:
+    def computed(self, op: Op, inputs: Sequence[Any], result: Any, options: Any) -> None:
         for tensor in inputs:
             self._note_float32(tensor)
         x = inputs[0]._array
         if not (mode.recording and any(tensor.requires_grad for tensor in inputs)):
             return
         if result._array.size == 1 and result.requires_grad:
-            self._peak("loss", largest(x) * (x.size**0.5 if type(op) is Sum else 1))
+            self._peak(
+                "loss", largest(x) * (x.size**0.5 if kind_of(op) in ("sum", "sum_along") else 1)
+            )
         # Subtracting nearly equal numbers leaves their rounding and little else.
-        if isinstance(op, (Sub, MseLoss)) and (left := largest(x - inputs[1]._array)):
+        if kind_of(op) in ("sub", "mse_loss") and (left := largest(x - inputs[1]._array)):
             self.share = max(self.share, 16 * EPSILON * largest(x) / left)
-        self._look_for_kink(op, x, inputs, result)
+        self._look_for_kink(op, x, inputs, result, options)
 
-    def _look_for_kink(self, op: Op, x: Array, inputs: Sequence[Any], result: Any) -> None:
+    def _look_for_kink(
+        self, op: Op, x: Array, inputs: Sequence[Any], result: Any, options: Any
+    ) -> None:
         """relu(1e-8) passes a gradient and relu(-1e-8) does not, and either may be right."""
-        if isinstance(op, (Relu, Abs)):
+        if kind_of(op) in ("relu", "leaky_relu", "abs"):
             gaps = [x]
-        elif isinstance(op, Clamp):
-            gaps = [x - bound for bound in (op.low, op.high) if bound is not None]
-        elif isinstance(op, (Maximum, Stepwise)) and len(inputs) == 2:
+        elif kind_of(op) == "clamp":
+            gaps = [x - bound for bound in options if bound is not None]
+        elif kind_of(op) in ("maximum", "minimum", "compare", "divide_whole"):
             gaps = [x - inputs[1]._array]
-        elif op.label.startswith(("Max", "Min", "Topk", "Sort")):
+        elif op.name in ("max", "min", "largest", "smallest", "topk", "sort"):
             values = np.unique(x)
             picked = np.isin(values, result._array)
             gaps = [np.diff(values)[picked[1:] | picked[:-1]]]
         else:
             return
-        reach = 4 * EPSILON * self._peak(type(op), largest(x))
+        reach = 4 * EPSILON * self._peak(kind_of(op), largest(x))
         for gap in gaps:
             close, exact = np.count_nonzero(np.abs(gap) < reach), np.count_nonzero(gap == 0)
             # Many exact zeros come from padding or dropout, and are exact in torch too.

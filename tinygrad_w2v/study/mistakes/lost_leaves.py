@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from ...compat.caller import Line, user_line
-from ...compat.notes import Notes, memory_of
-from ...engine.graph import Op
-from ...ops.arithmetic import Add, Stepwise, Sub
+from ...compat.node_names import kind_of
+from ...compat.notes import Notes
+from ...core.ops import Op
+from ..describe import memory_of
 from ..events import Observer, current
 from .findings import Findings, Mistake
 
@@ -28,19 +29,21 @@ class LostLeaves(Observer):
     def read_grad(self, tensor: Any) -> None:
         line = self.results.get(tensor)
         if tensor._grad is not None:
-            self.has_grad[tensor._array] = self.from_grad[tensor._grad._array] = True
+            self.has_grad[memory_of(tensor)] = self.from_grad[memory_of(tensor._grad)] = True
         elif line and not (tensor.is_leaf and tensor.requires_grad):
             self.findings.add(Mistake.LOST_LEAF, line)
 
-    def computed(self, op: Op, inputs: Sequence[Any], result: Any) -> None:
+    def computed(self, op: Op, inputs: Sequence[Any], result: Any, options: Any) -> None:
         # `x - eps * x.grad.sign()` makes an adversarial input, which is meant to be a new tensor.
-        if isinstance(op, Stepwise) or not any(self.from_grad.get(memory_of(x)) for x in inputs):
+        if kind_of(op) in ("stepwise", "compare") or not any(
+            self.from_grad.get(memory_of(x)) for x in inputs
+        ):
             return
-        self.from_grad[result._array] = True
-        if isinstance(op, (Add, Sub)) and self.has_grad.get(old := inputs[0]._array):
+        self.from_grad[memory_of(result)] = True
+        if kind_of(op) in ("add", "sub") and self.has_grad.get(old := memory_of(inputs[0])):
             self.results[result] = line = user_line()
-            self.shapes[line] = old.shape
-            if isinstance(op, Sub) and not current.method and _REBINDS.search(line.code):
+            self.shapes[line] = inputs[0]._array.shape
+            if kind_of(op) == "sub" and not current.method and _REBINDS.search(line.code):
                 self.left_behind[old] = line
                 self.findings.add(Mistake.LOST_LEAF, line)
 

@@ -8,12 +8,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ...compat.caller import Line, user_frames, user_line
+from ...compat.node_names import kind_of
 from ...compat.notes import Notes
-from ...engine.graph import Grads, Node, Op
+from ...core.graph import Node, Parts
+from ...core.ops import Op
 from ...nn import Module, Parameter
-from ...ops.arithmetic import Add, Mul, Sub
-from ...ops.products import Linear, MatMul
 from ...optim import Optimizer
+from ...tensors.memory import storage_of
 from ..events import Observer
 from ..names import tensor_names, unnamed
 from .findings import Findings, Mistake
@@ -79,7 +80,7 @@ class Untrained(Observer):
         self._record(leaf)
         self.names = None
 
-    def computed(self, op: Op, inputs: Sequence[Any], result: Any) -> None:
+    def computed(self, op: Op, inputs: Sequence[Any], result: Any, options: Any) -> None:
         for x in inputs:
             if result.requires_grad and x.is_leaf and x.requires_grad:
                 record = self.records[x._current_node()] = self._record(x)
@@ -96,9 +97,9 @@ class Untrained(Observer):
         record.times_reached += 1
         record.last_pass, record.gradient = self.latest, self.updates.gradients.get(leaf)
 
-    def visited(self, node: Any, grad: Any, parts: Grads) -> None:
+    def visited(self, node: Any, grad: Any, parts: Parts) -> None:
         record = self.records.get(node)
-        if record and record.kind == "parameter" and node.variable is None:
+        if record and record.kind == "parameter" and node.tensor is None:
             self.latest.lost_layers.add(record.line)
 
     def read_grad(self, tensor: Any) -> None:
@@ -161,7 +162,9 @@ class Untrained(Observer):
 
     def _judge(self, record: _Record) -> None:
         self.unjudged.pop(record, None)
-        if record.updated or self.lost_leaves.get(record.array):  # those have their own report
+        if record.updated or self.lost_leaves.get(
+            storage_of(record.array)
+        ):  # those have their own report
             return
         if record.checksum != zlib.crc32(record.array.tobytes()):
             return  # it is no weight, or it was changed unseen, as through numpy()
@@ -205,6 +208,6 @@ def _making_a_module() -> bool:
 
 def _used_as_weight(leaf: Any, op: Op, inputs: Sequence[Any], result: Any) -> bool:
     """A weight serves all the cases of a batch: it is broadcast, or multiplies from the right."""
-    if isinstance(op, (MatMul, Linear)):
+    if kind_of(op) in ("matmul", "bmm", "mv", "dot", "linear", "linear_with_bias"):
         return leaf is not inputs[0] and not (inputs[0].is_leaf and inputs[0].requires_grad)
-    return isinstance(op, (Add, Sub, Mul)) and leaf.numel() < result.numel()
+    return kind_of(op) in ("add", "sub", "mul") and leaf.numel() < result.numel()

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from ...compat.caller import Line, called_function, user_line
-from ...compat.notes import Notes, memory_of
-from ..describe import size
+from ...compat.notes import Notes
+from ..describe import memory_of, size
 from ..events import Observer, current
 from .findings import Findings, Mistake
 
@@ -49,7 +49,7 @@ class Updates(Observer):
         return gradient if gradient and not gradient.used else None
 
     def arriving(self, leaf: Any, grad: Any) -> None:
-        self._leaves[leaf._array] = weakref.ref(leaf)
+        self._leaves[memory_of(leaf)] = weakref.ref(leaf)
         old, new = self.gradients.get(leaf), Gradient(nonzero=size(grad) > 0)
         if old and (held := size(leaf._grad)):
             new.leftover = None if old.used else old.leftover

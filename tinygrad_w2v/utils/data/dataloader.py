@@ -8,11 +8,11 @@ from typing import Any, Generic
 
 import numpy as np
 
-from ..._creation import as_tensor, tensor
-from ..._joining import stack
-from ..._tensor import Tensor
 from ...compat.dtypes import float64
 from ...compat.stream import stream
+from ...tensors import Tensor
+from ...tensors.creation import as_tensor, tensor
+from ...tensors.families.joining import stack
 from . import workers
 from .dataset import IterableDataset, Sample, TensorDataset
 from .sampler import BatchSampler, RandomSampler, SequentialSampler

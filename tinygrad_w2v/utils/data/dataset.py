@@ -5,8 +5,8 @@ import math
 from collections.abc import Sequence
 from typing import Any, Generic, TypeVar
 
-from ..._tensor import Tensor
 from ...random import Generator, randperm
+from ...tensors import Tensor
 
 Sample = TypeVar("Sample", covariant=True)
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from itertools import chain, islice, repeat
 from typing import Any, Generic
 
-from ..._creation import as_tensor
 from ...compat.dtypes import float64
 from ...compat.stream import Stream, stream
+from ...tensors.creation import as_tensor
 from .dataset import Sample
 
 

@@ -17,8 +17,8 @@ from typing import Any
 
 import numpy as np
 
-from ..._tensor import Tensor
 from ...random import manual_seed
+from ...tensors import Tensor
 
 _epochs = count()
 _here = SimpleNamespace(info=None)  # what this process knows, if it is a worker

@@ -1,0 +1,208 @@
+"""Losses that choose among classes, which run along dimension 1."""
+
+import math
+import operator
+from typing import Any
+
+import numpy as np
+
+from ...compat import dtypes
+from ...compat.node_names import renamed
+from ...core.ops import Array, Op, Shape, op
+from ...tensors import Tensor
+from ...tensors.arrays import evaluate, masked, outside, positions, shifted, sum_over, within
+from ...tensors.families.reductions import log_softmax
+from ...tensors.places import Key, write
+from ...tensors.traced import Kept
+from .losses import (
+    _check_inputs,
+    _reduce,
+    _same_dtype,
+    chosen_reduction,
+    divisor,
+    per_case,
+    reduced,
+)
+
+
+def _across_classes(dy: Array) -> Array:
+    return dy[:, None] if dy.ndim else dy
+
+
+def _times(rows: Array, dy: Array, count: Any) -> Array:
+    """Each case's row, times the gradient of its loss. That is 1 when this is the loss itself."""
+    if type(dy) is not dy.dtype.type or dy != 1 or count != 1:
+        rows *= _across_classes(per_case(dy, count))
+    return rows
+
+
+# Where each row of the target adds up to 1, x gets the familiar softmax(x) - target.
+@op(
+    x=lambda dy, target, count, kept: _times(kept.exps * kept.scale - target, dy, count),
+    target=lambda dy, x, count: _times(-evaluate(log_softmax, x, 1), dy, count),
+)
+def _cross_entropy(x: Array, target: Array, count: Any, kept: Kept) -> Array:
+    # -log p = log Σ exp s - s, for the shifted scores s. Neither term is negative, so they can be
+    # summed apart without cancelling, and log p itself is never needed.
+    scores, mass = shifted(x, 1), sum_over(target, (1,))
+    kept.exps = np.exp(scores)
+    totals = sum_over(kept.exps, (1,))
+    kept.scale = mass / totals
+    if count is None:
+        return (mass * np.log(totals) - sum_over(scores * target, (1,)))[:, 0].copy()
+    return (np.vdot(mass, np.log(totals)) - np.vdot(scores, target)) / count
+
+
+def _weighed(values: Array, weights: Any) -> Array:
+    """`weights` is None, or each case's weight and whether it counts at all."""
+    return values if weights is None else masked(values * weights[0], weights[1])
+
+
+def _picked_gradient(dy: Array, shape: Shape, key: Key, weights: Any, count: Any) -> Array:
+    each = _weighed(-per_case(dy, count), weights)
+    return evaluate(write, each, np.zeros(shape, dy.dtype), key, 0)
+
+
+@op(x=_picked_gradient)
+def _nll_loss(x: Array, shape: Shape, key: Key, weights: Any, count: Any, kept: Kept) -> Array:
+    return reduced(_weighed(-x[key], weights), count)
+
+
+def _class_gradient(dy: Array, key: Key, weights: Any, count: Any, kept: Kept) -> Array:
+    """softmax(x), less 1 at the target."""
+    each = _weighed(per_case(dy, count), weights)
+    grad = kept.exps * (_across_classes(each) / kept.totals)
+    grad[key] -= each
+    return grad
+
+
+@op(x=_class_gradient)
+def _class_cross_entropy(
+    x: Array, shape: Shape, key: Key, weights: Any, count: Any, kept: Kept
+) -> Array:
+    scores = shifted(x, 1)
+    picked = scores[key]
+    kept.exps = np.exp(scores, out=scores)
+    kept.totals = sum_over(kept.exps, (1,))
+    return reduced(_weighed(np.log(kept.totals[:, 0]) - picked, weights), count)
+
+
+def cross_entropy(
+    input: Tensor,
+    target: Tensor,
+    weight: Tensor | None = None,
+    size_average: bool | None = None,
+    ignore_index: int = -100,
+    reduce: bool | None = None,
+    reduction: str = "mean",
+    label_smoothing: float = 0.0,
+) -> Tensor:
+    """−log softmax(input) at the target, which is class numbers or a probability for each class.
+
+    The classes run along dimension 1, or along the only one.
+    """
+    reduction = chosen_reduction(size_average, reduce, reduction)
+    _check_inputs("cross_entropy", input, target, weight)
+    if label_smoothing > 1:
+        raise RuntimeError(f"label_smoothing must be between 0.0 and 1.0. Got: {label_smoothing}")
+    x, y = input._array, target._array
+    if x.shape != y.shape:
+        loss = _class_loss(_class_cross_entropy, input, target, weight, ignore_index, reduction)
+        if label_smoothing <= 0:
+            return loss
+        spread = _loss_over_all_classes(input, target, weight, ignore_index, reduction)
+        return (1 - label_smoothing) * loss + label_smoothing * spread
+
+    if y.dtype.kind != "f":
+        raise RuntimeError(f"Expected floating point type for class probabilities, got {y.dtype}")
+    if ignore_index >= 0:
+        raise RuntimeError("ignore_index is not supported for floating point target")
+    if x.ndim < 2:
+        input, target = input.view(1, input.size(0)), target.view(1, -1)
+    if x.dtype != y.dtype:
+        input, target = _same_dtype(input, target)
+    if label_smoothing > 0:
+        target = target * (1 - label_smoothing) + label_smoothing / max(input.size(1), 1)
+    if weight is not None:
+        input, target = _same_dtype(input, target * _per_class(weight, input))
+    count = divisor(reduction, input._array.size // max(input._array.shape[1], 1))
+    op = renamed(_cross_entropy, "mean_cross_entropy") if reduction == "mean" else _cross_entropy
+    loss = input._apply_fused(op, [input, target], count)
+    return loss.view(()) if x.ndim < 2 else loss
+
+
+def _per_class(weight: Tensor, input: Tensor) -> Tensor:
+    """The class weights, shaped to line up with the classes of `input`."""
+    classes = input.size(min(1, input.dim() - 1))
+    if weight.shape != (classes,):
+        raise RuntimeError(f"weight should hold {classes} classes' weights, not {weight.shape}")
+    return weight.view(classes, *[1] * (input.dim() - 2))
+
+
+def _loss_over_all_classes(
+    input: Tensor, target: Tensor, weight: Tensor | None, ignore_index: int, reduction: str
+) -> Tensor:
+    """The part of a smoothed loss that treats every class as equally likely."""
+    dim, ignored = min(1, input.dim() - 1), target == ignore_index
+    weight = input.new_ones(input.size(dim)) if weight is None else weight
+    losses = -(input.log_softmax(dim) * _per_class(weight, input)).mean(dim).masked_fill(ignored, 0)
+    if reduction == "mean":
+        return losses.sum() / weight[target[~ignored].long()].sum()
+    return _reduce(losses, reduction)
+
+
+def nll_loss(
+    input: Tensor,
+    target: Tensor,
+    weight: Tensor | None = None,
+    size_average: bool | None = None,
+    ignore_index: int = -100,
+    reduce: bool | None = None,
+    reduction: str = "mean",
+) -> Tensor:
+    """−input at the target class, where `input` holds log-probabilities."""
+    _check_inputs("nll_loss", input, target, weight)
+    reduction = chosen_reduction(size_average, reduce, reduction)
+    return _class_loss(_nll_loss, input, target, weight, ignore_index, reduction)
+
+
+def _class_loss(
+    op: Op, input: Tensor, target: Tensor, weight: Any, ignored: int, reduction: str
+) -> Tensor:
+    shape, cases = input._array.shape, target._array.shape
+    if not shape:
+        raise ValueError("Expected 1 or more dimensions (got 0)")
+    expected = (shape[0], *shape[2:]) if len(shape) > 1 else ()
+    if cases != expected and not (cases == (1,) and expected == ()):
+        wrong_batch = len(shape) > 1 and cases[:1] != shape[:1] or len(shape) == len(cases) == 1
+        raise (ValueError if wrong_batch else RuntimeError)(
+            f"Expected input batch_size and target batch_size to match: scores of shape {shape} "
+            f"need one class number per case, in shape {expected}, but got shape {cases}."
+        )
+    if target.dtype not in (dtypes.int64, dtypes.uint8):
+        raise RuntimeError(
+            f"expected target dtype to be Long or Byte, but got {target.dtype.c_name}: use .long()"
+        )
+    if len(shape) != 2:  # make it one row of scores for each case
+        rows = input if len(shape) == 1 else input.permute(0, *range(2, len(shape)), 1)
+        rows = rows.reshape(math.prod(expected), rows.size(-1))
+        loss = _class_loss(op, rows, target.reshape(-1), weight, ignored, reduction)
+        return loss.view(expected) if reduction == "none" else loss
+    if weight is not None and weight.dtype is not input.dtype:
+        raise RuntimeError(f"expected weight of dtype {input.dtype}, but found {weight.dtype}")
+    classes, labels, weights = shape[1], target.long()._array, None
+    total = shape[0]  # of the weights; every case counts once, unless the arguments say otherwise
+    if weight is not None or 0 <= ignored < classes or not within(labels, 0, classes):
+        counted = labels != operator.index(ignored)
+        labels = labels * counted
+        if not within(labels, 0, classes):
+            raise IndexError(f"Target {outside(labels, classes)} is out of bounds.")
+        each = (
+            input._array.dtype.type(1)
+            if weight is None
+            else _per_class(weight, input)._array[labels]
+        )
+        weights = each * counted, counted
+        total = weights[0].sum()
+    key = Key((positions(shape[0]), labels))
+    return input._apply_fused(op, [input], shape, key, weights, divisor(reduction, total))

@@ -1,0 +1,113 @@
+"""The numpy calls that formulas share, made quiet, quick and exact.
+
+In a pass with `create_graph`, a formula gets stand-ins for its arrays (`traced.py`). So each
+shortcut here is taken for real arrays only.
+"""
+
+import contextvars
+import functools
+import math
+from typing import Any
+
+import numpy as np
+
+from ..core.ops import Array, Op
+
+Axes = tuple[int, ...]
+NUMPY = (np.ndarray, np.generic)
+
+# torch makes inf and NaN without a warning. numpy keeps its warning switches in a context
+# variable, and running in a copy of a prepared context is ten times cheaper than np.errstate.
+_QUIET = contextvars.Context()
+_QUIET.run(np.seterr, all="ignore")
+_QUIET.run(np.setbufsize, 1024)  # broadcasting copies rows shorter than this through a buffer
+quiet = _QUIET.copy  # `quiet().run(function, *args)` calls it with numpy's warnings off
+_QUIET_SETTINGS = tuple(_QUIET.items())
+
+# glibc hands freed memory back to the system, and a step then spends up to half its time getting
+# it again. After one block of the largest size that it adapts to, it keeps up to 64 MB instead.
+np.empty(2**25 - 2**16, np.uint8)
+
+LONGEST_RUN = 4096  # of numbers to add one by one: a float32 total drifts over more
+
+
+def quiet_here() -> contextvars.Context:
+    """Like `quiet()`, for users' code such as hooks: it keeps their other settings."""
+    context = contextvars.copy_context()
+    for variable, value in _QUIET_SETTINGS:
+        context.run(variable.set, value)
+    return context
+
+
+def evaluate(op: Op, x: Any, *rest: Any) -> Any:
+    """One operation inside another's formula. Its own formulas then give the second derivative."""
+    return op.forward(x, *rest) if isinstance(x, NUMPY) else x.apply(op, *rest)
+
+
+def masked(x: Array, keep: Array) -> Array:
+    """`x` where `keep` is true and 0 elsewhere. `x * keep` would turn inf into NaN."""
+    if type(x) is Array and x.size > 256:  # np.where is slow, so multiply the bits as integers
+        return (x.view(f"i{x.itemsize}") * keep).view(x.dtype)
+    return np.where(keep, x, x.dtype.type(0))
+
+
+def within(x: Array, start: float, stop: float) -> bool:
+    """Whether start <= x < stop throughout. On short arrays, argmin is far quicker than min."""
+    if x.size <= 1:
+        return not x.size or start <= x.item() < stop
+    return start <= x.item(x.argmin()) and x.item(x.argmax()) < stop
+
+
+def outside(positions: Array, size: int) -> int:
+    """The first that is not from 0 to size - 1, for an error message."""
+    return positions[(positions < 0) | (positions >= size)][0]
+
+
+def as_rows(x: Array) -> Array:
+    """A vector or a stack of matrices as one matrix."""
+    return x if x.ndim == 2 else x.reshape(math.prod(x.shape[:-1]), x.shape[-1])
+
+
+def product(a: Array, b: Array, by_columns: bool = False) -> Array:
+    """`a @ b` for a matrix b. `dot` starts sooner, but it first fills its result with zeros."""
+    if by_columns:  # the order of the result in memory
+        return product(b.T, a.T).T
+    if a.ndim > 2:
+        return product(as_rows(a), b).reshape(*a.shape[:-1], b.shape[1])
+    is_large = len(a) * b.shape[1] > 2**20 and len(b) > 1
+    return a @ b if is_large or type(a) is not type(b) else a.dot(b)
+
+
+def sum_over(x: Array, axes: Axes) -> Array:
+    """`x.sum(axes, keepdims=True)`, but without drift, and by a product where that is quicker."""
+    if type(x) is not Array or x.dtype.kind != "f" or len(axes) == x.ndim:
+        return x.sum(axes, keepdims=True)
+    for axis in axes:
+        length = x.shape[axis]
+        if length > LONGEST_RUN and x.strides[axis] != x.itemsize:  # here numpy adds one by one
+            runs = np.array_split(x, 2 * length // LONGEST_RUN, axis)
+            x = functools.reduce(np.add, [sum_over(run, (axis,)) for run in runs])
+        elif length > 8 * LONGEST_RUN or axis < x.ndim - 2:
+            x = np.add.reduce(x, axis, keepdims=True)
+        elif axis == x.ndim - 1:
+            x = product(x, _ones((length, 1), x.dtype))
+        else:
+            row = _ones((1, length), x.dtype)
+            x = row @ x if axis else row.dot(x)
+    return x
+
+
+_ones = functools.lru_cache(64)(np.ones)
+
+
+def shifted(x: Array, axis: int) -> Array:
+    """Scores less their largest: the same probabilities, and an exp that cannot overflow."""
+    if type(x) is Array and x.size:
+        if x.size == x.shape[axis]:  # numpy's max is slow to start on each row; argmax is not
+            return x - x.flat[x.argmax()]
+        if axis == 1 and x.ndim == 2 and x.shape[1] <= 256:
+            return x - x[positions(len(x)), x.argmax(1)][:, None]
+    return x - x.max(axis, keepdims=True) if x.size else x.copy()
+
+
+positions = functools.lru_cache(16)(np.arange)  # shared, so never written to

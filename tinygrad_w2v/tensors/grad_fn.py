@@ -1,0 +1,85 @@
+"""`tensor.grad_fn`: a node of the graph, shown with torch's name and edges."""
+
+from __future__ import annotations
+
+import functools
+import weakref
+from typing import Any
+
+import numpy as np
+
+from ..compat.lacking import lacks, mark_missing, not_tensors
+from ..compat.node_names import Outline, name_of, outline
+from ..core.graph import unbroadcast
+from .arrays import quiet
+from .passes import step_back
+from .places import Scattered
+
+_shown: weakref.WeakValueDictionary[Any, GradFn] = weakref.WeakValueDictionary()
+
+
+def grad_fn(node: Any, part: Outline | None = None) -> GradFn:
+    """The same object each time, of a class with torch's name, as graph walkers expect."""
+    node = getattr(node, "call", node)  # a Function's several results have one node in torch
+    part = part or outline(node)
+    return _shown.setdefault((id(node), part), _class_named(part[0])(node, part))
+
+
+@functools.cache
+def _class_named(name: str) -> type:
+    return type(name, (GradFn,), {"__doc__": GradFn.__doc__})
+
+
+class GradFn:
+    """A step of the backward pass. Call it with a gradient to get those of `next_functions`."""
+
+    def __init__(self, node: Any, part: Outline) -> None:
+        self._node, self._outline = node, part
+
+    def name(self) -> str:
+        return self._outline[0]
+
+    def __repr__(self) -> str:
+        return f"<{self.name()} object at {id(self):#x}>"
+
+    def _edges(self) -> list[Any]:
+        """For each input of our operation, its edge, or None if it needs no gradient."""
+        edges = {edge[1]: edge for edge in self._node.edges}
+        return [edges.get(each) for each in self._node.op.derivatives] if edges else []
+
+    @property
+    def next_functions(self) -> tuple[tuple[GradFn | None, int], ...]:
+        edges = self._edges()
+
+        def follow(to: Any) -> GradFn | None:
+            if type(to) is int:
+                return edges[to] and grad_fn(edges[to][0])
+            return grad_fn(self._node, to) if any(map(follow, to[1:])) else None
+
+        return tuple((follow(to), 0) for to in self._outline[1:])
+
+    @property
+    def variable(self) -> Any:
+        """The leaf of an `AccumulateGrad`."""
+        return self._node.tensor
+
+    def __call__(self, gradient: Any) -> Any:
+        if not hasattr(gradient, "_array"):
+            raise not_tensors(self.name(), gradient)
+        if self.name() == "TBackward0":
+            return gradient.t()
+        node, grads = self._node, []
+        inner = [to[0] for to in self._outline[1:] if type(to) is not int]
+        if self._outline != outline(node) or set(inner) - {"TBackward0"}:
+            raise lacks(f"{self.name()} as a step of its own: it is part of {name_of(node.op)}")
+        parts = quiet().run(step_back, node, gradient._array)
+        found: Any = {derivative: part for (_, derivative, _), part in zip(node.edges, parts)}
+        for to in self._outline[1:]:
+            source, part = found.get(node.op.derivatives[to if type(to) is int else to[1]], (0, 0))
+            part = part.to_dense() if type(part) is Scattered else part
+            grad = gradient._wrap(np.array(unbroadcast(part, source.shape))) if source else None
+            grads.append(grad if type(to) is int or grad is None else grad.t())
+        return grads[0] if len(grads) == 1 else tuple(grads)
+
+
+mark_missing(GradFn, "register_hook register_prehook metadata")

@@ -1,0 +1,59 @@
+"""Whose memory an array shows.
+
+A numpy view points at the array that it came from, as its `base`. torch has tensors that share
+memory and yet count their writes apart: those from `.data` and `from_numpy`. They get an alias,
+which is an array whose base is no array, so that the trail of bases ends there.
+"""
+
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+
+from ..core.ops import Array
+
+
+class _Foreign(Array):
+    """Marks where memory came in from numpy: to torch, that is a storage of its own."""
+
+
+def memory_of(array: Any) -> Any:
+    """The array that a tensor has in common with its views and its `detach()`."""
+    while hasattr(array.base, "base"):
+        array = array.base
+    return array
+
+
+def storage_of(array: Any) -> Any:
+    """The array that it has in common with its `.data` too."""
+    array = memory_of(array)
+    while type(source := getattr(array.base, "obj", None)) is Array:
+        array = memory_of(source)
+    return array
+
+
+def alias(array: Any) -> Any:
+    return np.asarray(array.data) if type(array) is Array else array  # a sparse one has no buffer
+
+
+def foreign_alias(array: Array) -> Array:
+    return np.asarray(array.view(_Foreign).data)
+
+
+def lasting_alias(array: Any) -> Any:
+    """An alias that holds only the storage. Aliases of aliases would pile up, step after step."""
+    if type(array) is not Array or array.base is None or not array.size:
+        return alias(array)
+    holder = SimpleNamespace(__array_interface__=array.__array_interface__, obj=storage_of(array))
+    return np.asarray(holder)
+
+
+def address(array: Array) -> int:
+    return array.__array_interface__["data"][0]
+
+
+def span(array: Array) -> Array:
+    """All the memory from an array's first element to its last, as a vector."""
+    start, end = np.lib.array_utils.byte_bounds(array)
+    length = (end - start) // array.itemsize if array.size else 0
+    return np.lib.stride_tricks.as_strided(array, (length,), (array.itemsize,))

@@ -1,0 +1,136 @@
+"""Tables of which only some rows matter: the gradients of embeddings."""
+
+from __future__ import annotations
+
+import functools
+import math
+from typing import Any, NoReturn
+
+import numpy as np
+
+from ..core.ops import Array, Shape
+
+_LACKING = "tinygrad_w2v does not have this operation for sparse tensors: call .to_dense() first"
+
+
+def add_rows(table: Array, rows: Array, values: Array) -> None:
+    """`table[rows] += values`, with a repeated row counted each time."""
+    if table.ndim == 1:  # np.add.at is quick on single numbers, and slow on rows
+        np.add.at(table, rows.ravel(), values.ravel())
+    elif table.size <= 2**17 and table.flags.c_contiguous:  # so treat a small one as flat
+        np.add.at(table.ravel(), _cell_numbers(table.shape).take(rows, 0).ravel(), values.ravel())
+    else:
+        rows = rows.ravel()
+        values = values.reshape(len(rows), *table.shape[1:])
+        if len(rows) <= 8 or values[0].size >= 512:  # few or wide rows: a loop is quickest
+            for row, value in zip(rows.tolist(), values):
+                table[row] += value
+        else:
+            rows, sums = sum_repeats(rows % np.intp(len(table)), values)
+            table[rows] += sums
+
+
+@functools.lru_cache(16)
+def _cell_numbers(shape: Shape) -> Array:
+    return np.arange(math.prod(shape)).reshape(shape)
+
+
+def sum_repeats(rows: Array, values: Array) -> tuple[Array, Array]:
+    """The distinct `rows` in rising order, and for each the sum of its `values`.
+
+    Sorting brings a row's repeats together. They are then added as in a knockout tournament, all
+    rows at once, which is quicker than np.add.at and lets other threads run.
+    """
+    order = rows.argsort()
+    rows, sums = rows[order], values.take(order, 0)
+    is_first = np.ones(len(rows), bool)
+    is_first[1:] = rows[1:] != rows[:-1]
+    firsts, repeats = np.flatnonzero(is_first), np.flatnonzero(~is_first)
+    ranks = repeats - firsts[is_first.cumsum()[repeats] - 1]  # 1 for a row's second place, ...
+    gaps = ranks & -ranks  # ranks 1, 3, 5... go to the place before; 2, 6, 10... go back two; ...
+    for level in range(int(gaps.max(initial=0)).bit_length()):
+        givers = repeats[gaps == 2**level]
+        takers = givers - 2**level
+        sums[takers] = sums.take(takers, 0) + sums.take(givers, 0)
+    return rows[firsts], sums.take(firsts, 0)
+
+
+class SparseRows:
+    """A table that is zero except for `values[i]` in row `rows[i]`; repeated rows add up.
+
+    It is the gradient of `Embedding(sparse=True)`, and takes an array's place inside a sparse
+    tensor. Nothing changes `rows` or `values` in place, so they are shared freely.
+    """
+
+    base = None  # it is a view of nothing
+
+    def __init__(self, shape: Shape, rows: Array, values: Array, coalesced: bool = False) -> None:
+        self.shape, self.rows, self.values, self.coalesced = shape, rows, values, coalesced
+        self.dtype, self.ndim, self.size = values.dtype, len(shape), math.prod(shape)
+
+    def coalesce(self) -> SparseRows:
+        """The same table with each row listed once, in rising order."""
+        if self.coalesced:
+            return self
+        return SparseRows(self.shape, *sum_repeats(self.rows, self.values), coalesced=True)
+
+    def add_to(self, total: Array) -> None:
+        add_rows(total, self.rows, self.values)
+
+    def to_dense(self) -> Array:
+        table = np.zeros(self.shape, self.dtype)
+        self.add_to(table)
+        return table
+
+    def astype(self, dtype: Any, order: str = "K") -> SparseRows:
+        return SparseRows(self.shape, self.rows, self.values.astype(dtype), self.coalesced)
+
+    def copy(self, order: str = "K") -> SparseRows:
+        return self.astype(self.dtype)
+
+    def __mul__(self, factor: Any) -> SparseRows:
+        if np.ndim(factor):
+            self.refuse()
+        return SparseRows(self.shape, self.rows, self.values * factor, self.coalesced)
+
+    __rmul__ = __mul__
+
+    def __add__(self, other: Any) -> Any:
+        if type(other) is SparseRows:
+            rows = np.concatenate([self.rows, other.rows])
+            return SparseRows(self.shape, rows, np.concatenate([self.values, other.values]))
+        if other.shape != self.shape:
+            self.refuse()
+        return other + self.to_dense()
+
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
+        """numpy comes here for `array + rows`, `array - rows` and `array * rows`, and for `+=`."""
+        if (
+            ufunc in (np.add, np.subtract)
+            and options.get("out", [None])[0] is inputs[0] is not self
+        ):
+            (self if ufunc is np.add else -self).add_to(inputs[0])
+            return inputs[0]
+        if method == "__call__" and inputs[-1] is self and not options:
+            if ufunc is np.multiply:
+                return self * inputs[0]
+            if ufunc in (np.add, np.subtract):
+                return (self if ufunc is np.add else -self) + inputs[0]
+        self.refuse()
+
+    def __truediv__(self, divisor: Any) -> SparseRows:
+        return self * (1 / divisor)
+
+    def __neg__(self) -> SparseRows:
+        return self * -1
+
+    def refuse(self, *args: Any, **kwargs: Any) -> NoReturn:
+        raise NotImplementedError(_LACKING)
+
+    __array__ = __getitem__ = __setitem__ = refuse
+
+    def view(self) -> SparseRows:
+        return self
+
+    def __getattr__(self, name: str) -> NoReturn:
+        raise AttributeError(_LACKING)

@@ -1,0 +1,70 @@
+"""Views: tensors that show another's memory, so that a write to either changes both.
+
+A view is some of its base's elements, however it was made. So after a write, its history is
+simply "these elements of the base, as it is now". That is worked out only when someone asks.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ..compat.node_names import renamed
+from ..core import ops
+from ..core.graph import Node, clock, mode
+from ..core.ops import Array
+from .memory import address, memory_of
+from .places import take
+from .versions import anywhere, version_of
+
+if TYPE_CHECKING:
+    from .tensor import Tensor
+
+
+class Views:
+    _base: Any = None  # for a view, the tensor whose memory it shows
+    _viewed_at: int | None = None  # when its node was made; None for a view made under no_grad
+
+    def _current_node(self: Tensor) -> Any:
+        time = self._viewed_at
+        if time is not None and anywhere.time > time and self._base is not None:
+            self._viewed_at = next(clock)
+            if self._base._node is not None and version_of(self._array).time > time:
+                self._node = _view_node(self._array, self._base._array, self._base._node)
+        return self._node
+
+
+def note_if_view(result: Tensor, inputs: Sequence[Any]) -> None:
+    """Any operation whose result shows an input's memory has made a view."""
+    memory = memory_of(result._array)
+    for x in inputs:
+        if x._array is memory or memory_of(x._array) is memory:
+            result._base = x if x._base is None else x._base
+            if mode.recording and (x._base is None or x._viewed_at is not None):
+                result._viewed_at = next(clock)
+            return
+
+
+def locate(view: Array, base: Array) -> tuple[Any, ...]:
+    """The index at which `base` holds the elements of `view`, worked out from their addresses."""
+    if base.ndim == 0:
+        return (None,) * view.ndim
+    if view.size and not np.may_share_memory(view, base):
+        raise RuntimeError("this view's base was given new .data: make the view again")
+    offsets = np.full(view.shape, address(view) - address(base))
+    for axis, stride in enumerate(view.strides):
+        offsets += np.indices(view.shape, sparse=True)[axis] * stride
+    key = [np.zeros_like(offsets)] * base.ndim
+    for axis in sorted(range(base.ndim), key=lambda axis: -base.strides[axis]):
+        if base.shape[axis] > 1 and base.strides[axis]:
+            steps, offsets = np.divmod(offsets, base.strides[axis])
+            key[axis] = np.asarray(steps)
+    return tuple(key)
+
+
+def _view_node(view: Array, base: Array, source: Node) -> Node:
+    # A view of a single number only repeats it, so the gradient passes as it does through add.
+    op, saved = (take, [base.shape, locate(view, base)]) if base.ndim else (ops.add, [])
+    return Node(renamed(op, "as_strided"), [(source, op.derivatives[0], saved)], view.shape)

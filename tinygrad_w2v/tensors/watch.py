@@ -1,0 +1,62 @@
+"""Where study tools look into the engine. With no watcher, each place costs an `if`."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from ..core.graph import Node, Parts
+from ..core.ops import Op
+from .places import Scattered
+
+
+class Watcher:
+    """Put one in `watchers` to be told what every thread's tensors and backward passes do."""
+
+    def computed(self, op: Op, inputs: Sequence[Any], result: Any, options: Sequence[Any]) -> None:
+        """`op` made a tensor from the input tensors, recorded or not."""
+
+    def wrote(self, tensor: Any) -> None:
+        """A tensor was changed in place."""
+
+    def started(self, roots: Sequence[Node]) -> None:
+        """A backward pass begins at these nodes."""
+
+    def visited(self, node: Node, grad: Any, parts: Parts) -> None:
+        """The backward pass turned the node's gradient into parts of its sources' gradients."""
+
+    def failed(self, node: Node, error: RuntimeError) -> None:
+        """The backward pass stops at this node, and is about to raise `error`."""
+
+
+watchers: list[Watcher] = []
+
+
+def numbers(grad: Any) -> Any:
+    """The array in a gradient, whichever form that has. Of a scattered one, its latest piece."""
+    if type(grad) is Scattered:
+        return grad.pieces[-1][1] if grad.total is None else grad.total
+    if isinstance(grad, dict):  # of a Function's several results
+        return np.concatenate([np.ravel(numbers(part)) for part in grad.values()])
+    return getattr(grad, "values", grad)
+
+
+def watched(visit: Callable[[Node, Any], Parts], roots: Sequence[Node]) -> Any:
+    """`visit`, for one backward pass, with the watchers told of each step."""
+    for watcher in watchers.copy():  # one may take itself off the list
+        watcher.started(roots)
+
+    def visit_and_tell(node: Node, grad: Any) -> Parts:
+        if type(grad) is Scattered:  # settle it, or the visit may change it
+            grad = grad.to_dense() if node.op else grad.finished()
+        try:
+            parts = visit(node, grad)
+        except RuntimeError as error:
+            for watcher in watchers:
+                watcher.failed(node, error)
+            raise
+        for watcher in watchers:
+            watcher.visited(node, grad, parts)
+        return parts
+
+    return visit_and_tell

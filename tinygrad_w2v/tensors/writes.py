@@ -1,0 +1,151 @@
+"""Changing a tensor in place, so that the graph still tells the truth about it.
+
+The tensor takes the node of whatever computed its new values. A write to a view is a write to part
+of its base, and gives the base a new node.
+"""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from .. import core
+from ..compat import dtypes
+from ..core.graph import clock, mode
+from ..core.ops import Array, Op
+from .arrays import quiet
+from .dims import is_expanded
+from .hooks import pass_retains
+from .leaves import AccumulateGrad
+from .places import write
+from .sparse_rows import SparseRows
+from .versions import note_write, version_of
+from .views import locate
+from .watch import watchers
+
+if TYPE_CHECKING:
+    from .tensor import Tensor
+
+
+class Writes:
+    @property
+    def _version(self: Tensor) -> int:
+        return version_of(self._array).count
+
+    def _mark_written(self: Tensor) -> None:
+        note_write(self._array)
+        if watchers:
+            for watcher in watchers:
+                watcher.wrote(self)
+
+    def _check_writable(self: Tensor, repeats_allowed: bool = False) -> None:
+        flags = self._array.flags
+        if not flags.writeable:
+            raise RuntimeError(
+                "this tensor was made from a read-only numpy array, so it cannot be changed or "
+                "trained: copy it, with torch.tensor(array) or .clone()"
+            )
+        if not (flags.forc or repeats_allowed) and is_expanded(self._array):
+            raise RuntimeError(
+                "unsupported operation: more than one element of the written-to tensor "
+                "refers to a single memory location. Write to a clone() of it."
+            )
+
+    def _check_write(self: Tensor, *others: Any) -> bool:
+        """Refuse a write that backward could not follow. Returns whether it must be recorded."""
+        if not mode.recording:
+            return False
+        owner = self if self._base is None else self._base
+        if type(owner._node) is AccumulateGrad:
+            raise RuntimeError(
+                f"a {'' if owner is self else 'view of a '}leaf Variable that requires grad is "
+                "being used in an in-place operation, which would lose the value that its "
+                "gradient belongs to. Update weights inside `with torch.no_grad():`."
+            )
+        recorded = owner._node is not None or any(
+            getattr(other, "requires_grad", False) for other in others
+        )
+        if recorded and owner is not self and self._viewed_at is None:
+            raise RuntimeError(
+                "A view was created in no_grad mode and is being modified inplace with grad mode "
+                "enabled. Make the view and change it in the same mode."
+            )
+        return recorded
+
+    def _adopt(self: Tensor, result: Tensor) -> Tensor:
+        """The values of `result` were just written here: take over its history too."""
+        self._mark_written()
+        node, old, base = result._node, self._node, self._base
+        if node is None:
+            return self
+        result._base, node.time = None, next(clock)  # it dates from after its own write
+        for _, _, saved in node.edges:
+            for place, value in enumerate(saved):
+                if value is result._array:  # it saved its result, which now lives here
+                    saved[place] = self._array
+        if base is None:
+            self._node = node
+        elif self._array.size:
+            key, before = locate(self._array, base._array), base._node
+            base._node = base._apply(write, [result, base], key, 0)._node
+            pass_retains(before, base._node)
+        if hasattr(old, "hooks"):
+            pass_retains(old, self._current_node())
+        return self
+
+    def _write(self: Tensor, key: Any, value: Tensor, op: Op) -> Tensor:
+        """`self[key] = value`. The `op` is `write`, under the name that suits."""
+        self._check_writable(repeats_allowed=not self._check_write(value))
+        return self._adopt(self._apply(op, [value, self], key, value._array.ndim))
+
+    def _update(self: Tensor, function: Callable[..., Any], *others: Any, **named: Any) -> Tensor:
+        """`self = function(self, *others)`, in this tensor's own memory."""
+        old, array = self, self._array
+        if self._check_write(*others, *named.values()):  # a formula may need what is overwritten
+            old = self._wrap(array.copy("K"))
+            old._node = self._current_node()
+        result = function(old, *others, **named)
+        if result._array.shape != array.shape:
+            raise RuntimeError(
+                f"output with shape {list(self.shape)} doesn't match the broadcast shape "
+                f"{list(result.shape)}: an in-place operation cannot grow its tensor."
+            )
+        if not dtypes.can_hold(array.dtype, result._array.dtype):
+            raise RuntimeError(
+                f"result type {result.dtype.c_name} can't be cast to the desired output type "
+                f"{self.dtype.c_name}: write `x = x / y` for `x /= y`, or make x a float tensor."
+            )
+        result = result._cast(array.dtype)
+        if type(array) is SparseRows:
+            rows = result._array if result.is_sparse else array.refuse()
+            if function.__name__ in ("truediv", "neg"):  # as in torch, `.data` passes these on
+                vars(array).update(vars(rows))
+            else:
+                self._array = rows
+        else:
+            self._check_writable()
+            array[...] = result._array
+        return self._adopt(result)
+
+    def _combine(self: Tensor, ufunc: np.ufunc, other: Any) -> Tensor:
+        """`_update` for + − × ÷, with no temporary where numpy can write the result directly."""
+        array = self._array
+        if isinstance(other, core.Tensor):
+            value: Any = other._array
+            direct = value.dtype == array.dtype and value.shape == array.shape
+        else:
+            value, direct = other, type(other) in (int, float)
+        direct = direct and type(array) is Array and array.dtype.char in "fd"
+        if not direct or self._check_write(other):
+            return self._update(_OPERATORS[ufunc], other)
+        self._check_writable()
+        quiet().run(ufunc, array, value, array)
+        self._mark_written()
+        return self
+
+
+_OPERATORS: dict[np.ufunc, Any] = {np.add: operator.add, np.subtract: operator.sub}
+_OPERATORS |= {np.multiply: operator.mul, np.divide: operator.truediv}
