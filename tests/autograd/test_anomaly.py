@@ -63,7 +63,7 @@ def test_names_the_forward_line_of_the_first_infinity(x):
     total = harmless * 1
     total += big.view(2)
     ratio = total / total.sum()
-    with pytest.raises(RuntimeError, match=r"ratio = .* forward pass, by exp at .*`big = x.exp"):
+    with pytest.raises(RuntimeError, match=r"ratio = .* forward pass, by Exp at .*`big = x.exp"):
         ratio.sum().backward()
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..compat.caller import Line, user_line
-from ..compat.node_names import name_of, node_name
+from ..compat.node_names import node_name, title_of
 from ..compat.notes import Notes
 from ..core.graph import Node, Parts
 from ..core.ops import Op
@@ -44,7 +44,7 @@ class _Detector(Watcher):
                 )
                 break
         if not _is_finite(result._array):
-            origin = origin or f"was made in the forward pass, by {name_of(op)} at {line}"
+            origin = origin or f"was made in the forward pass, by {title_of(op)} at {line}"
             self.origins[storage_of(result._array)] = origin
             self.latest = line, origin
         if result._node:

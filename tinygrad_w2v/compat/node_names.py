@@ -79,6 +79,12 @@ def name_of(op: Op) -> str:
     return op.name.strip("_")
 
 
+def title_of(op: Op) -> str:
+    """As a trace shows it, such as "LogSoftmax"."""
+    name = name_of(op).removesuffix("_with_bias").replace("matmul", "mat_mul")
+    return "".join(word[:1].upper() + word[1:] for word in name.split("_"))
+
+
 def kind_of(op: Op) -> str:
     """The name that it had before any renaming."""
     return op.forward.__name__.strip("_")

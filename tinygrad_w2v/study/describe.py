@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ..compat.node_names import name_of
+from ..compat.node_names import title_of
 from ..tensors.memory import storage_of
 from ..tensors.sparse_rows import SparseRows
 from ..tensors.watch import numbers
@@ -22,10 +22,7 @@ def memory_of(tensor: Any) -> Any:
 
 def operation(node: Any) -> str:
     """The name of the node's operation, or of the user's own `Function`."""
-    name = name_of(node.op).removesuffix("_with_bias")
-    return (
-        name if hasattr(node, "function") else name.title().replace("_", "").replace("Matm", "MatM")
-    )
+    return title_of(node.op)
 
 
 def formula(node: Any) -> str:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from ...compat.caller import user_frames, user_line
 from ...compat.notes import Notes
-from ...engine.walk import behind
+from ...tensors.walk import behind
 from ..names import named_tensors
 
 
@@ -75,7 +75,10 @@ class Recorder:
         return recorded
 
     def _report_pass(self, roots: list[Any], returned: tuple[Any, ...] | None) -> None:
-        nodes = behind(*(root.grad_fn for root in roots if not root.is_leaf))
+        nodes = behind(
+            *(root.grad_fn for root in roots if not root.is_leaf),
+            sources=lambda node: [source for source, _ in node.next_functions],
+        )
         leaves: list[Any] = [getattr(node, "variable", None) for node in nodes] + roots
         leaves = [leaf for leaf in leaves if leaf is not None and leaf.is_leaf]
         unnamed = {id(leaf): True for leaf in leaves if not self.names.get(leaf)}

@@ -15,7 +15,7 @@ import tinygrad_w2v
 
 from ... import word2vec
 from ...compat.caller import user_line
-from ...engine.sparse import SparseRows
+from ...tensors.sparse_rows import SparseRows
 from ..script import redirect_torch, run_as_main
 from .files import Mirror
 from .judge import Judge
