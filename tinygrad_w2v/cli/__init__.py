@@ -9,7 +9,7 @@ from contextlib import ExitStack, suppress
 from threading import current_thread, main_thread
 from typing import Any, NoReturn
 
-from tinygrad_w2v.cli import compare, run, train, vectors
+from tinygrad_w2v.cli import compare, learn, run, train, vectors
 from tinygrad_w2v.compat.version import __version__
 
 PROGRAM = "tinygrad-w2v"
@@ -17,7 +17,7 @@ _ABOUT = "PyTorch's training loop on numpy, small enough to learn from, with wor
 
 # Each has add_commands(subparsers), and gives each command a `handler`: a function of the parsed
 # arguments that may return an exit status.
-COMMAND_MODULES = (run, compare, train, vectors)
+COMMAND_MODULES = (run, compare, learn, train, vectors)
 
 _MISTAKES = (ValueError, KeyError, OSError, ImportError, MemoryError, FloatingPointError)
 
