@@ -11,6 +11,7 @@ import pytest
 
 ROOT = Path(__file__).parent.parent
 PROGRAMS = sorted(ROOT.glob("tests/programs/*.py"))
+COURSE = [ROOT / "examples/char_lstm.py", ROOT / "examples/gpt.py"]
 EXAMPLES = [ROOT / "examples/negative_sampling.py", ROOT / "examples/cbow.py"]
 FRACTION = re.compile(r"(\d+\.\d+(?:e[-+]\d+)?)")
 
@@ -25,7 +26,7 @@ def output(folder, *command):
     return done.stdout
 
 
-@pytest.mark.parametrize("program", PROGRAMS + EXAMPLES, ids=lambda path: path.stem)
+@pytest.mark.parametrize("program", PROGRAMS + EXAMPLES + COURSE, ids=lambda path: path.stem)
 def test_a_program_prints_the_same_on_both(program, tmp_path, monkeypatch, capsys):
     for_torch = tmp_path / "program.py"
     for_torch.write_text(re.sub(r"tinygrad_w2v(?!\.word2vec)", "torch", program.read_text()))

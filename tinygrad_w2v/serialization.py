@@ -77,6 +77,7 @@ def _describe(value: Any) -> Any:
         return Recipe((vars(copyreg)["__newobj__"], (kind,), state))
     if isinstance(value, type):
         home = "torch.nn" if vars(nn).get(value.__name__) is value else value.__module__
+        home += ".modules.linear" if value is nn.NonDynamicallyQuantizableLinear else ""
         if _module_class(f"{home}.{value.__name__}") is not value:
             raise TypeError(f"cannot save {value}: it is no Module defined at a file's top level")
         return named(f"{home}.{value.__name__}")
@@ -88,7 +89,7 @@ def _describe(value: Any) -> Any:
 
 def _module_class(path: str) -> Any:
     """The `Module` class of that name, if the program has defined it. Nothing is imported."""
-    home, _, name = path.replace("NonDynamicallyQuantizableLinear", "Linear").rpartition(".")
+    home, _, name = path.rpartition(".")
     found = getattr(nn if path.startswith("torch.nn.") else sys.modules.get(home), "__dict__", {})
     kind = found.get(name)
     return kind if isinstance(kind, type) and issubclass(kind, nn.Module) else None

@@ -100,6 +100,74 @@ def row_by_row(torch, rows):
     return step
 
 
+def names_mlp(torch, context, hidden, batch):
+    nn = torch.nn
+    model = nn.Sequential(
+        *(nn.Embedding(27, 10), nn.Flatten(), nn.Linear(10 * context, hidden, bias=False)),
+        *(nn.BatchNorm1d(hidden), nn.Tanh(), nn.Linear(hidden, 27)),
+    )
+    x, y = torch.randint(27, (batch, context)), torch.randint(27, (batch,))
+    optimizer = torch.optim.SGD(model.parameters(), 0.01)
+    return stepper(optimizer, lambda: nn.functional.cross_entropy(model(x), y))
+
+
+def gpt(torch, blocks, width, heads, batch, tokens, activation="ReLU"):
+    nn, F = torch.nn, torch.nn.functional
+
+    class Block(nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.first, self.second = nn.LayerNorm(width), nn.LayerNorm(width)
+            self.qkv, self.out = nn.Linear(width, 3 * width), nn.Linear(width, width)
+            middle = getattr(nn, activation)()
+            self.mlp = nn.Sequential(
+                nn.Linear(width, 4 * width), middle, nn.Linear(4 * width, width)
+            )
+
+        def forward(self, x):
+            parts = self.qkv(self.first(x)).split(width, 2)
+            q, k, v = (part.view(batch, tokens, heads, -1).transpose(1, 2) for part in parts)
+            y = F.scaled_dot_product_attention(q, k, v, is_causal=True)
+            x = x + self.out(y.transpose(1, 2).contiguous().view(x.shape))
+            return x + self.mlp(self.second(x))
+
+    words, places = nn.Embedding(65, width), nn.Embedding(tokens, width)
+    rest = nn.Sequential(
+        *(Block() for _ in range(blocks)), nn.LayerNorm(width), nn.Linear(width, 65)
+    )
+    x, y = torch.randint(65, (2, batch, tokens))
+
+    def loss():
+        scores = rest(words(x) + places(torch.arange(tokens)))
+        return F.cross_entropy(scores.view(-1, 65), y.view(-1))
+
+    return stepper(torch.optim.AdamW([words.weight, places.weight, *rest.parameters()], 1e-5), loss)
+
+
+def recurrent(torch, kind, width, steps, batch, layers=1):
+    nn = torch.nn
+    layer = getattr(nn, kind)(width, width, layers)
+    model = nn.ModuleList([table := nn.Embedding(65, width), layer, out := nn.Linear(width, 65)])
+    x, y = torch.randint(65, (2, steps, batch))
+
+    def loss():
+        return nn.functional.cross_entropy(out(layer(table(x))[0]).view(-1, 65), y.view(-1))
+
+    return stepper(torch.optim.Adam(model.parameters(), 1e-5), loss)
+
+
+def convnet(torch, channels, kernel, side, batch):
+    """With (1, 6, 16) channels and a kernel of 5, this is LeNet."""
+    nn, layers, x = torch.nn, [], torch.randn(batch, channels[0], side, side)
+    for pair in zip(channels, channels[1:]):
+        layers += [nn.Conv2d(*pair, kernel), nn.ReLU(), nn.MaxPool2d(2)]
+        side = (side - kernel + 1) // 2
+    layers += [nn.Flatten(), nn.Linear(channels[-1] * side**2, 120), nn.ReLU()]
+    model = nn.Sequential(*layers, nn.Linear(120, 84), nn.ReLU(), nn.Linear(84, 10))
+    y, optimizer = torch.randint(10, (batch,)), torch.optim.SGD(model.parameters(), 1e-5)
+    return stepper(optimizer, lambda: nn.functional.cross_entropy(model(x), y))
+
+
 LOOPS = {f"skip-gram, stage {number}": partial(stage, number) for number in (2, 3, 4)} | {
     "negative sampling, 200 words x 16, batch 32": lambda t: negative_sampling(t, 200, 16, 32),
     "CBOW, 50 words x 10, batch 1": lambda t: cbow(t, 50, 10, 1),
@@ -129,3 +197,25 @@ LARGE = {
         for name in ("SGD", "Adagrad", "SparseAdam")
     },
 }
+COURSE = {
+    "names MLP, 200 hidden, BatchNorm1d, batch 32": lambda t: names_mlp(t, 3, 200, 32),
+    "names MLP, 500 hidden, 8 letters, batch 256": lambda t: names_mlp(t, 8, 500, 256),
+    "GPT, 4 blocks x 64, 16 x 32 tokens, AdamW": lambda t: gpt(t, 4, 64, 4, 16, 32),
+    "GPT, 4 blocks x 64, 16 x 32 tokens, GELU": lambda t: gpt(t, 4, 64, 4, 16, 32, "GELU"),
+    "GPT, 2 blocks x 32, 4 x 8 tokens": lambda t: gpt(t, 2, 32, 2, 4, 8),
+    "GPT, 3 blocks x 192, 8 x 128 tokens": lambda t: gpt(t, 3, 192, 6, 8, 128),
+    "LSTM 128, 30 steps, batch 20, Adam": lambda t: recurrent(t, "LSTM", 128, 30, 20),
+    "LSTM 32, 12 steps, batch 1": lambda t: recurrent(t, "LSTM", 32, 12, 1),
+    "LSTM 2 x 256, 50 steps, batch 64": lambda t: recurrent(t, "LSTM", 256, 50, 64, 2),
+    "GRU 100, 40 steps, batch 16": lambda t: recurrent(t, "GRU", 100, 40, 16),
+    "LeNet, 64 pictures of 28 x 28": lambda t: convnet(t, (1, 6, 16), 5, 28, 64),
+    "LeNet, 4 pictures of 3 x 32 x 32": lambda t: convnet(t, (3, 6, 16), 5, 32, 4),
+    "convnet 3-32-64, 32 pictures of 32 x 32": lambda t: convnet(t, (3, 32, 64), 3, 32, 32),
+    "negative sampling, dense 20,000 x 300, Adam": lambda t: negative_sampling(
+        t, 20_000, 300, 512, "Adam"
+    ),
+    "negative sampling, dense 3,000 x 100, Adam": lambda t: negative_sampling(
+        t, 3000, 100, 128, "Adam"
+    ),
+}
+LARGE |= {f"course: {name}": build for name, build in COURSE.items()}

@@ -263,4 +263,7 @@ def test_arguments_have_torchs_names_order_and_defaults(path):
         in_python = inspect.isfunction(original) or inspect.isclass(original)
         if in_python and function.__module__.startswith(ours.__name__):
             given = parameters(function)
-            assert given == parameters(original)[: len(given)], name
+            if name in ("LSTM", "GRU"):  # torch's take *args, and hand them to this after a mode
+                assert given == parameters(torch.nn.RNNBase)[1:]
+            elif name not in ("RNNBase", "RNNCellBase"):  # not for use by themselves
+                assert given == parameters(original)[: len(given)], name

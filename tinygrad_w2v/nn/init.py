@@ -3,6 +3,8 @@
 import math
 from typing import Any
 
+import numpy as np
+
 from ..compat.lacking import missing_name
 from ..tensors import Tensor
 
@@ -10,25 +12,30 @@ __getattr__ = missing_name(__name__)
 
 
 def uniform_(tensor: Tensor, a: float = 0.0, b: float = 1.0, generator: Any = None) -> Tensor:
+    """Evenly spread between `a` and `b`."""
     tensor.detach().uniform_(a, b, generator=generator)
     return tensor
 
 
 def normal_(tensor: Tensor, mean: float = 0.0, std: float = 1.0, generator: Any = None) -> Tensor:
+    """From a bell curve."""
     tensor.detach().normal_(mean, std, generator=generator)
     return tensor
 
 
 def constant_(tensor: Tensor, val: float) -> Tensor:
+    """All `val`."""
     tensor.detach().fill_(val)
     return tensor
 
 
 def zeros_(tensor: Tensor) -> Tensor:
+    """All 0."""
     return constant_(tensor, 0)
 
 
 def ones_(tensor: Tensor) -> Tensor:
+    """All 1."""
     return constant_(tensor, 1)
 
 
@@ -36,6 +43,7 @@ def calculate_gain(nonlinearity: str, param: float | None = None) -> float:
     """How much larger weights should be, to make up for what the nonlinearity takes away."""
     slope = 0.01 if param is None else param
     gains = {"linear": 1, "sigmoid": 1, "tanh": 5 / 3, "relu": math.sqrt(2), "selu": 3 / 4}
+    gains |= {"conv1d": 1, "conv2d": 1}
     gains["leaky_relu"] = math.sqrt(2 / (1 + slope**2))
     if nonlinearity not in gains:
         raise ValueError(f"Unsupported nonlinearity {nonlinearity}")
@@ -50,16 +58,29 @@ def _calculate_fan_in_and_fan_out(tensor: Tensor) -> tuple[int, int]:
     return inputs * math.prod(rest), outputs * math.prod(rest)
 
 
+def orthogonal_(tensor: Tensor, gain: float = 1, generator: Any = None) -> Tensor:
+    """Rows, or columns if there are fewer of those, at right angles and of length `gain`."""
+    _calculate_fan_in_and_fan_out(tensor)
+    drawn = normal_(tensor.new_empty(tensor.shape), generator=generator).flatten(1).numpy()
+    wide = drawn.shape[0] < drawn.shape[1]
+    q, r = np.linalg.qr(drawn.T if wide else drawn)
+    q *= np.sign(np.diag(r)) * gain  # the signs make every rotation equally likely
+    tensor.detach().copy_(tensor.new_tensor(q.T if wide else q).reshape(tensor.shape))
+    return tensor
+
+
 def _xavier_std(tensor: Tensor, gain: float) -> float:
     return gain * math.sqrt(2 / sum(_calculate_fan_in_and_fan_out(tensor)))
 
 
 def xavier_uniform_(tensor: Tensor, gain: float = 1.0, generator: Any = None) -> Tensor:
+    """Evenly spread, at a size that keeps both outputs and gradients steady."""
     bound = math.sqrt(3) * _xavier_std(tensor, gain)
     return uniform_(tensor, -bound, bound, generator)
 
 
 def xavier_normal_(tensor: Tensor, gain: float = 1.0, generator: Any = None) -> Tensor:
+    """From a bell curve, at a size that keeps both outputs and gradients steady."""
     return normal_(tensor, 0, _xavier_std(tensor, gain), generator)
 
 
@@ -77,6 +98,7 @@ def kaiming_uniform_(
     nonlinearity: str = "leaky_relu",
     generator: Any = None,
 ) -> Tensor:
+    """Evenly spread, at a size that makes up for what `relu` takes away."""
     bound = math.sqrt(3) * _kaiming_std(tensor, a, mode, nonlinearity)
     return uniform_(tensor, -bound, bound, generator)
 
@@ -88,10 +110,11 @@ def kaiming_normal_(
     nonlinearity: str = "leaky_relu",
     generator: Any = None,
 ) -> Tensor:
+    """From a bell curve, at a size that makes up for what `relu` takes away."""
     return normal_(tensor, 0, _kaiming_std(tensor, a, mode, nonlinearity), generator)
 
 
 # torch still takes its older names, without the underscore.
-uniform, normal, constant = uniform_, normal_, constant_
+uniform, normal, constant, orthogonal = uniform_, normal_, constant_, orthogonal_
 xavier_uniform, xavier_normal = xavier_uniform_, xavier_normal_
 kaiming_uniform, kaiming_normal = kaiming_uniform_, kaiming_normal_

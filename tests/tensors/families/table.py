@@ -272,3 +272,14 @@ BINARY[3:] = [f"weight={WEIGHT}", f"pos_weight={WEIGHT}", f"{WEIGHT}, pos_weight
 LOGITS = [[(3, 4)] * 2, [(0, 4)] * 2, [(3, 4), (4,)]]
 op("F.binary_cross_entropy_with_logits(x, y, $)", LOGITS, BINARY[:4], floats_only=True)
 op("F.binary_cross_entropy_with_logits(x, y, $)", LOGITS, BINARY[4:], True, extremes=FINITE)
+op("F.smooth_l1_loss(x, y, beta=$)", SAME, ["1.0", "0.3"], floats_only=True)
+op("F.kl_div(x, y.exp(), reduction=$)", SAME, ["'sum'", "'batchmean'"], True)
+
+# Layers with a derivative of their own. tests/nn tries their options.
+op("F.conv1d(x, y, None, $)", [[(2, 2, 5), (3, 2, 2)]], ["1, 0", "2, 1, 2"], True)
+op("F.conv2d(x, y, groups=2)", [[(2, 2, 3, 4), (4, 1, 2, 2)]], floats_only=True)
+op("F.avg_pool2d(x, $)", [[(2, 2, 4, 3)]], ["2", "3, 1, 1"], floats_only=True)
+op("F.max_pool2d(x, $)", [[(2, 2, 4, 3)]], ["2", "3, 1, 1"], floats_only=True, extremes=FINITE)
+op("F.layer_norm(x, [4], y, -y)", [[(3, 4), (4,)], [(0, 4), (4,)]], [""], True)
+op("F.batch_norm(x, None, None, y, -y, True)", [[(5, 3), (3,)]], floats_only=True)
+op("F.gelu(x, approximate=$)", MATRIX, ["'none'", "'tanh'"], floats_only=True)

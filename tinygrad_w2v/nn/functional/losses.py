@@ -15,7 +15,8 @@ from ...core.ops import Array, Op, op
 from ...tensors import Tensor
 from ...tensors.arrays import evaluate
 from ...tensors.families.elementwise import sigmoid
-from .layers import broadcast_together, log_sigmoid, logsigmoid
+from .activations import log_sigmoid, logsigmoid
+from .layers import broadcast_together
 
 
 def divisor(reduction: str, cases: Any) -> Any:
@@ -127,6 +128,45 @@ def l1_loss(
     """The sizes of the differences, averaged."""
     input, target = _broadcast(input, target)
     return _reduce((input - target).abs(), chosen_reduction(size_average, reduce, reduction))
+
+
+def smooth_l1_loss(
+    input: Tensor,
+    target: Tensor,
+    size_average: bool | None = None,
+    reduce: bool | None = None,
+    reduction: str = "mean",
+    beta: float = 1.0,
+) -> Tensor:
+    """The error squared while it is below `beta`, and its size beyond, so outliers pull less."""
+    if beta < 0:
+        raise RuntimeError("smooth_l1_loss does not support negative values for beta.")
+    input, target = _broadcast(input, target)
+    error = input - target
+    size = error.abs()
+    losses = (error * error / (2 * beta)).where(size < beta, size - beta / 2) if beta else size
+    return _reduce(losses, chosen_reduction(size_average, reduce, reduction))
+
+
+def kl_div(
+    input: Tensor,
+    target: Tensor,
+    size_average: bool | None = None,
+    reduce: bool | None = None,
+    reduction: str = "mean",
+    log_target: bool = False,
+) -> Tensor:
+    """target · (log target − input), where `input` holds log-probabilities.
+
+    The divergence itself is `reduction="batchmean"`: "mean" also divides by the classes.
+    """
+    if log_target:
+        losses = target.exp() * (target - input)
+    else:
+        losses = (target * target.log()).masked_fill(target == 0, 0) - target * input
+    if (reduction := chosen_reduction(size_average, reduce, reduction)) == "batchmean":
+        return losses.sum() / (len(input) if input.dim() else 1)
+    return _reduce(losses, reduction)
 
 
 def _check_same_size(input: Tensor, target: Tensor) -> None:

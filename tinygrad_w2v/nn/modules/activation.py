@@ -16,6 +16,18 @@ class LeakyReLU(FunctionLayer, function=F.leaky_relu, shown="negative_slope"):
     """x where it is positive, and `negative_slope` · x elsewhere."""
 
 
+class ELU(FunctionLayer, function=F.elu, shown="alpha"):
+    """x where it is positive, and alpha · (exp(x) − 1) elsewhere."""
+
+
+class GELU(FunctionLayer, function=F.gelu, shown="approximate"):
+    """x times the chance that a standard normal number is below x: a smooth `ReLU`."""
+
+
+class SiLU(FunctionLayer, function=F.silu):
+    """x · sigmoid(x): a smooth `ReLU`."""
+
+
 class Softplus(FunctionLayer, function=F.softplus, shown="beta threshold"):
     """log(1 + exp(x)): a smooth `ReLU`."""
 
@@ -57,3 +69,7 @@ class Dropout(FunctionLayer, function=F.dropout, takes="p inplace", shown="p inp
 
     def _keep(self, **settings: Any) -> None:
         self.p, self.inplace = probability(settings["p"]), settings["inplace"]
+
+
+class Dropout2d(Dropout, function=F.dropout2d, takes="p inplace", shown="p inplace"):
+    """Like `Dropout`, for whole channels: a pixel's neighbours would give it away."""

@@ -1,11 +1,18 @@
-"""What the layers share: printing their settings, and being made from a function."""
+"""What the layers share: new weights, printed settings, and being made from a function."""
 
 import inspect
 from typing import Any
 
+from ...tensors.creation import empty
+from ..parameter import Parameter
 from .module import Module
 
 OLD_FLAGS = {"size_average", "reduce"}  # a loss turns these into its `reduction`, and drops them
+
+
+def empty_parameter(shape: Any, device: Any = None, dtype: Any = None) -> Parameter:
+    """A parameter for `reset_parameters` to fill."""
+    return Parameter(empty(shape, device=device, dtype=dtype))
 
 
 def describe(layer: Module, always: str = "", **usual: Any) -> str:

@@ -4,10 +4,9 @@ import math
 from typing import Any
 
 from ...tensors import Tensor
-from ...tensors.creation import empty
 from .. import functional as F
 from .. import init
-from ..parameter import Parameter
+from .layer import empty_parameter
 from .module import Module
 
 
@@ -26,8 +25,8 @@ class Weighted(Module):
 
     def __init__(self, shape: tuple[int, ...], bias: bool, device: Any, dtype: Any) -> None:
         super().__init__()
-        self.weight = Parameter(empty(shape, device=device, dtype=dtype))
-        self.register_parameter("bias", Parameter(empty(shape[0], dtype=dtype)) if bias else None)
+        self.weight = empty_parameter(shape, device, dtype)
+        self.register_parameter("bias", empty_parameter(shape[0], dtype=dtype) if bias else None)
 
     def reset_parameters(self) -> None:
         """Draw small weights: the more inputs an output adds up, the smaller."""
@@ -59,3 +58,7 @@ class Linear(Weighted):
     def extra_repr(self) -> str:
         sizes = f"in_features={self.in_features}, out_features={self.out_features}"
         return f"{sizes}, bias={self.bias is not None}"
+
+
+class NonDynamicallyQuantizableLinear(Linear):
+    """A `Linear`, under the name that torch prints for the one in `MultiheadAttention`."""

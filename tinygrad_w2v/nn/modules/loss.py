@@ -40,3 +40,11 @@ class NLLLoss(_Loss, function=F.nll_loss):
 
 class CrossEntropyLoss(_Loss, function=F.cross_entropy):
     """Softmax and negative log-likelihood in one: give it raw scores, not probabilities."""
+
+
+class SmoothL1Loss(_Loss, function=F.smooth_l1_loss):
+    """Like `MSELoss` for errors below `beta`, and like `L1Loss` for larger ones."""
+
+
+class KLDivLoss(_Loss, function=F.kl_div):
+    """How far the input's log-probabilities are from the target's probabilities."""

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from ... import core
 from ...compat import dtypes
-from ...compat.lacking import mark_missing, torch_keywords
+from ...compat.lacking import mark_missing
 from ...tensors import Tensor
 from ...tensors.grad_mode import no_grad
 from ...tensors.hooks import RemovableHandle
@@ -44,12 +44,10 @@ class Module(ModuleState):
 
     forward: Any = _no_forward  # typed loosely, so that subclasses may take any arguments
 
-    @torch_keywords
     def register_forward_pre_hook(self, hook: Any, *, prepend: bool = False) -> RemovableHandle:
         """Call `hook(module, args)` before `forward`. What it returns replaces the arguments."""
         return _add_hook(self._forward_pre_hooks, hook, prepend)
 
-    @torch_keywords
     def register_forward_hook(self, hook: Any, *, prepend: bool = False) -> RemovableHandle:
         """Call `hook(module, args, output)` after `forward`. What it returns is the new output."""
         return _add_hook(self._forward_hooks, hook, prepend)
@@ -154,6 +152,10 @@ class Module(ModuleState):
         """Convert the floating point tensors to float64."""
         return Module.to(self, dtypes.float64)
 
+    def half(self) -> Self:
+        """Convert the floating point tensors to float16, which is only for storing."""
+        return Module.to(self, dtypes.float16)
+
     def cpu(self) -> Self:
         """Everything is on the CPU already."""
         return Module.to(self, "cpu")
@@ -207,6 +209,6 @@ def _add_hook(hooks: OrderedDict[int, Any], hook: Any, prepend: bool) -> Removab
 
 mark_missing(
     Module,
-    """bfloat16 compile get_buffer get_parameter get_submodule half register_backward_hook
+    """bfloat16 compile get_buffer get_parameter get_submodule register_backward_hook
     register_full_backward_hook register_full_backward_pre_hook share_memory to_empty""",
 )

@@ -2,12 +2,10 @@
 
 from collections.abc import Iterable
 
-from ..compat.lacking import missing_name, torch_keywords
-from ..tensors import Tensor
-from ..tensors.creation import tensor
-from ..tensors.families.joining import stack
-
-__getattr__ = missing_name(__name__)
+from ...compat.lacking import torch_keywords
+from ...tensors import Tensor
+from ...tensors.creation import tensor
+from ...tensors.families.joining import stack
 
 
 def _grads(parameters: Tensor | Iterable[Tensor]) -> list[Tensor]:
@@ -39,5 +37,6 @@ def clip_grad_norm_(
 
 @torch_keywords
 def clip_grad_value_(parameters: Tensor | Iterable[Tensor], clip_value: float) -> None:
+    """Hold every element of the gradients within ±`clip_value`."""
     for grad in _grads(parameters):
         grad.clamp_(-float(clip_value), float(clip_value))

@@ -1,0 +1,124 @@
+"""Padding an input, sliding a window over it, and convolution, which does both."""
+
+import itertools
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ...core.ops import Array, Shape, op
+from ...tensors import Tensor
+from ...tensors.arrays import evaluate
+from ...tensors.creation import tensor
+
+Sizes = Any  # one number for each dimension that the window slides along, or one for them all
+
+
+def sizes(value: Sizes, dims: int) -> tuple[int, ...]:
+    """One number for each of `dims` dimensions."""
+    given = tuple(value) if isinstance(value, Sequence) else (value,)
+    if len(given) not in (1, dims):
+        raise RuntimeError(f"expected one size or {dims}, but got {value}")
+    return given * (dims // len(given))
+
+
+def pad(input: Tensor, pad: Sequence[int], mode: str = "constant", value: Any = None) -> Tensor:
+    """Lengthen dimensions, the last first: `pad` is (left, right, top, bottom, ...)."""
+    if len(pad) % 2 or len(pad) > 2 * input.dim():
+        raise RuntimeError(f"pad needs two sizes for each of at most {input.dim()} dimensions")
+    modes: Any = {"constant": "", "reflect": "reflect", "replicate": "edge", "circular": "wrap"}
+    if mode not in modes or (value and mode != "constant"):
+        raise RuntimeError(f"mode must be one of {list(modes)}, and only the first takes a value")
+    for dim, before, after in zip(range(-1, -len(pad), -1), pad[::2], pad[1::2]):
+        length, later = input.size(dim), [slice(None)] * (-1 - dim)
+        places = np.arange(-before, length + after)  # where each element comes from
+        if mode != "constant":
+            reach = max(before, after, 0)
+            if reach >= length + (mode == "circular") and mode != "replicate":
+                raise RuntimeError(f"padding of {reach} is too much for a dimension of {length}")
+            sources = np.pad(np.arange(length), reach, modes[mode])[places + reach]
+            input = input.index_select(dim, tensor(sources))
+        elif before or after:
+            shape = [*input.shape[:dim], length + before + after, *input.shape[dim:][1:]]
+            kept = input[..., max(-before, 0) : max(length + min(after, 0), 0), *later]
+            input, start = input.new_full(shape, value or 0), max(before, 0)
+            input[..., start : start + kept.size(dim), *later] = kept
+    return input if any(pad) else input.clone()
+
+
+@op(x=lambda dy, shape, places: evaluate(_overlay, dy, shape, places))
+def _slide(x: Array, shape: Shape, places: list[Any]) -> Array:
+    """For each place in the window, the elements that it meets as the window slides."""
+    return np.stack([x[place] for place in places], 1)
+
+
+@op(windows=lambda dy, shape, places: evaluate(_slide, dy, shape, places))
+def _overlay(windows: Array, shape: Shape, places: list[Any]) -> Array:
+    """The way back: an element that was in several windows adds up what each gives it."""
+    total = np.zeros(shape, windows.dtype)
+    for i, place in enumerate(places):
+        total[place] += windows[:, i]
+    return total
+
+
+def windows(x: Tensor, size: Sizes, stride: Sizes, dilation: Sizes) -> Tensor:
+    """From (channels, *lengths, ...) to (channels, place in the window, *windows, ...)."""
+    along = []
+    for n, k, s, d in zip(x.shape[1:], size, stride, dilation):
+        if min(k, s, d) < 1 or (starts := n - (k - 1) * d) < 1:
+            raise RuntimeError(f"kernel size {k}, stride {s} and dilation {d} do not fit size {n}")
+        along.append([slice(i * d, i * d + starts, s) for i in range(k)])
+    places = list(itertools.product([slice(None)], *along))
+    return x._apply(_slide, [x.contiguous()], x.shape, places)
+
+
+def padded(x: Tensor, before: Sizes, after: Sizes, **how: Any) -> Tensor:
+    """`pad`, with the sizes in the order of the dimensions."""
+    both = [n for pair in zip(before[::-1], after[::-1]) for n in pair]
+    if min(both) < 0:
+        raise RuntimeError("negative padding is not supported")
+    return pad(x, both, **how) if any(both) else x
+
+
+def convolve(
+    dims: int, x: Tensor, weight: Tensor, bias: Any, *settings: Any, mode: str = "constant"
+) -> Tensor:
+    """Every window becomes a column, and one matrix product applies each filter to them all."""
+    stride, padding, dilation, groups = settings
+    outputs, inputs, *size = weight.shape
+    if len(size) != dims or x.dim() - dims not in (1, 2) or x.size(-dims - 1) != inputs * groups:
+        raise RuntimeError(f"weight {weight.shape} in {groups} groups can't take input {x.shape}")
+    stride, dilation = sizes(stride, dims), sizes(dilation, dims)
+    if padding == "same" and max(stride) == 1:
+        reach = [(k - 1) * d for k, d in zip(size, dilation)]
+        x = padded(x, [n // 2 for n in reach], [n - n // 2 for n in reach], mode=mode)
+    elif not isinstance(padding, str):
+        x = padded(x, sizes(padding, dims), sizes(padding, dims), mode=mode)
+    elif padding != "valid":
+        raise RuntimeError("padding must be sizes, 'valid', or with a stride of 1, 'same'")
+    batch = x if x.dim() == dims + 2 else x[None]
+    columns = windows(batch.permute(*range(1, dims + 2), 0), size, stride, dilation)
+    filters = weight.reshape(groups, outputs // groups, -1)
+    y = filters @ columns.view(groups, filters.size(2), -1)
+    y = y if bias is None else y + bias.view(groups, outputs // groups, 1)
+    y = y.view(outputs, *columns.shape[2:]).permute(-1, *range(dims + 1)).contiguous()
+    return y if x is batch else y[0]
+
+
+def _convolution(dims: int) -> Any:
+    def conv(
+        input: Tensor,
+        weight: Tensor,
+        bias: Tensor | None = None,
+        stride: Sizes = 1,
+        padding: Sizes = 0,
+        dilation: Sizes = 1,
+        groups: int = 1,
+    ) -> Tensor:
+        """Slide filters over (batch, channels, ...). `weight` is (filters, channels, *window)."""
+        return convolve(dims, input, weight, bias, stride, padding, dilation, groups)
+
+    return conv
+
+
+conv1d, conv2d = _convolution(1), _convolution(2)
