@@ -143,8 +143,9 @@ def smooth_l1_loss(
         raise RuntimeError("smooth_l1_loss does not support negative values for beta.")
     input, target = _broadcast(input, target)
     error = input - target
-    size = error.abs()
-    losses = (error * error / (2 * beta)).where(size < beta, size - beta / 2) if beta else size
+    far = error.abs() >= beta
+    near = error.masked_fill(far, 0)
+    losses = (error.abs() - beta / 2).where(far, near * near / (2 * beta or 1))
     return _reduce(losses, chosen_reduction(size_average, reduce, reduction))
 
 
