@@ -38,7 +38,7 @@ def trip(value, writer=torch, reader=torch, **options):
 
 def nest(torch):
     table = torch.arange(12.0).view(3, 4)
-    kinds = "float64 int8 int16 int32 int64 uint8 bool".split()
+    kinds = "float16 float64 int8 int16 int32 int64 uint8 bool".split()
     return {
         "views": [table.t(), table[1:, ::2], table[2, 3], table[:0], table[0].expand(2, 4)],
         "dtypes": [table[0].to(getattr(torch, kind)) for kind in kinds],
@@ -241,6 +241,8 @@ def test_whole_files_that_are_not_read_say_why():
         (written(1, pickle_protocol=4), "protocol 2"),
         (written(real_torch.ones(1).bfloat16()), "BFloat16"),
         (written(real_torch.eye(2).to_sparse()), "not rows of a table"),
+        (written(real_torch.nn.MultiheadAttention(2, 1, add_bias_kv=True)), "add_bias_kv"),
+        (written(real_torch.nn.MultiheadAttention(2, 1, add_zero_attn=True)), "add_zero_attn"),
         (written(np.array([None])), "kind of ndarray"),
     ]:
         with pytest.raises(RuntimeError, match=cause) as caught:

@@ -15,6 +15,7 @@ from .compat.checkpoints.pickling import Recipe, Refused, named, pickled, recipe
 from .compat.files import FilePath, atomic_write
 from .compat.lacking import torch_keywords
 from .tensors import Size, Tensor
+from .tensors.copies import _OWN
 from .tensors.sparse_rows import SparseRows
 
 
@@ -116,10 +117,14 @@ def _make(maker: Any, args: tuple[Any, ...]) -> Any:
 
 def _restore(target: Any, state: Any) -> Any:
     """`target` with its state."""
-    if type(state) is dict and any(str(name).startswith("__array") for name in state):
-        raise ValueError("it would point numpy at memory of its own choosing")
+    names = set(dict.keys(state)) if isinstance(state, dict) else set()
+    if "__array_interface__" in names or (isinstance(target, Tensor) and names & _OWN):
+        raise ValueError("it would choose what memory a value points at")
     if isinstance(target, nn.Module):
         target.__setstate__(state)
+        attends = isinstance(target, nn.MultiheadAttention)
+        if attends and (vars(target).get("add_zero_attn") or "bias_k" in target._parameters):
+            raise Refused("uses add_zero_attn or add_bias_kv, which tinygrad_w2v does not have")
     elif isinstance(target, (Tensor, *values.WITH_ATTRIBUTES)) and type(state) is dict:
         vars(target).update(state)
     else:

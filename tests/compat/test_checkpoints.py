@@ -63,6 +63,7 @@ def hostile():
         "a state for a dtype": b"ctorch\nfloat32\n" + plain({"itemsize": 1}) + b"b",
         "a state for a class": b"ctorch.nn\nLinear\n" + plain({"forward": 1}) + b"b",
         "a pointer as an attribute": call("collections OrderedDict") + plain(pointer) + b"b",
+        "a tensor's insides as an attribute": tensor(0, (), ()) + plain({"_array": 1}) + b"b",
         "pointers as an array": call("numpy._core.multiarray scalar", objects, plain(b"A" * 8)),
         "a tensor past the end": tensor(1, (2,), (1,)),
         "a tensor before the start": tensor(0, (2,), (-1,)),

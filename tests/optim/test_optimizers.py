@@ -179,7 +179,9 @@ test_as_in_torch = sessions(
     """,
     listed_twice=STEPS
     + """
-        for kind in optim.Adam, optim.Adagrad, optim.RMSprop, optim.Adadelta:
+        heavy = lambda params, lr: optim.SGD(params, lr, momentum=0.9)
+        for kind in heavy, optim.Adam, optim.Adagrad, optim.RMSprop, optim.Adadelta:
+            w = nn.Parameter(T([1.0, -2]))
             optimizer = kind([w, w], 0.1)
             print(steps(optimizer, w), optimizer.state_dict()["param_groups"][0]["params"])
     """,

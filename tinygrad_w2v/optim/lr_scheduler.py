@@ -37,7 +37,7 @@ class LRScheduler:
         if epoch is not None:
             raise lacks("step(epoch), which torch has deprecated: call step()")
         tells = type(self.optimizer).step is Optimizer.step  # a step of the user's own does not
-        if self._step_count == 1 and tells and not self.optimizer._opt_called:
+        if self._step_count == 1 and tells and not self.optimizer._steps_begun:
             warnings.warn(_WRONG_ORDER, stacklevel=2)
         self._step_count += 1
         self.last_epoch += 1

@@ -1,11 +1,11 @@
 """What all optimizers share: the list of parameters, and the loop over it."""
 
 import copy
-import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from ..compat.caller import warn
 from ..tensors import Tensor
 from ..tensors.arrays import quiet
 from ..tensors.grad_mode import enable_grad
@@ -22,7 +22,7 @@ class Optimizer:
     A subclass writes `update_parameter`, or replaces `step` as in torch.
     """
 
-    _opt_called = False  # whether it has stepped, which a scheduler asks
+    _steps_begun = 0
 
     def __init__(self, params: Params, defaults: dict[str, Any]) -> None:
         if isinstance(params, Tensor):
@@ -39,7 +39,7 @@ class Optimizer:
     def step(self, closure: Callable[[], Any] | None = None) -> Any:
         """Change each parameter in place, by the `.grad` that `backward()` left on it."""
         loss = None if closure is None else enable_grad()(closure)()
-        self._opt_called = True
+        self._steps_begun += 1
         quiet().run(self._update_all)
         return loss
 
@@ -76,7 +76,7 @@ class Optimizer:
         if not set(params).isdisjoint(all_params(self.param_groups)):
             raise ValueError("some parameters appear in more than one parameter group")
         if len(set(params)) < len(params):
-            warnings.warn("a group has duplicate parameters, which will step twice", stacklevel=4)
+            warn("a parameter group has duplicate parameters, and each will step twice")
         param_group["params"] = params
         for name, default in self.defaults.items():
             if param_group.setdefault(name, default) is required:
@@ -133,6 +133,7 @@ def _cast(memory: Any, param: Tensor) -> Any:
 
 
 def check_not_negative(**settings: float) -> None:
+    """Refuse a setting that is below 0, or NaN."""
     for name, value in settings.items():
         if not value >= 0:
             raise ValueError(f"Invalid {'learning rate' if name == 'lr' else name}: {value}")
@@ -146,4 +147,4 @@ def with_decay(grad: Any, weight: Any, group: Group) -> Any:
         return grad
     if type(grad) is SparseRows:
         raise RuntimeError("weight_decay option is not compatible with sparse gradients")
-    return grad + float(group["weight_decay"]) * getattr(weight, "_array", weight)
+    return grad + float(group["weight_decay"]) * weight

@@ -29,19 +29,23 @@ class SGD(Optimizer, core.SGD):
             raise ValueError("Nesterov momentum requires a momentum and zero dampening")
         settings = dict(lr=lr, momentum=momentum, dampening=dampening, weight_decay=weight_decay)
         settings |= dict(nesterov=nesterov, maximize=maximize)
+        self._first_steps: dict[Tensor, int] = {}
         super().__init__(params, settings | dict(foreach=None, differentiable=False, fused=None))
 
     def update_parameter(self, param: Tensor, grad: Any, group: Group) -> None:
-        grad = with_decay(grad, param, group)
+        """Take one step downhill."""
+        grad = with_decay(grad, param._array, group)
         if group["momentum"]:
-            grad = self._with_momentum(grad, self.state[param], group)
+            grad = self._with_momentum(grad, param, group)
         descend(param._array, grad, float(group["lr"]))
 
-    def _with_momentum(self, grad: Any, state: dict[str, Any], group: Group) -> Any:
+    def _with_momentum(self, grad: Any, param: Tensor, group: Group) -> Any:
         momentum, dampening = float(group["momentum"]), float(group["dampening"])
-        buffer = state.get("momentum_buffer")
-        if buffer is None:
-            buffer = state["momentum_buffer"] = Tensor._wrap(grad.copy("K"))
+        buffer = self.state[param].get("momentum_buffer")
+        # As in torch, a parameter that is listed twice has no momentum in all of its first step.
+        if buffer is None or self._first_steps.get(param) == self._steps_begun:
+            buffer = self.state[param]["momentum_buffer"] = Tensor._wrap(grad.copy("K"))
+            self._first_steps[param] = self._steps_begun
         else:
             buffer._array *= momentum
             buffer._array += grad * (1 - dampening) if dampening else grad
