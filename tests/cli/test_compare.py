@@ -340,7 +340,7 @@ def test_a_script_that_fails_on_both_does_not_agree(compare, tmp_path):
 
 STEP = "w = torch.ones(2, requires_grad=True)\nw.sum().backward()\n"
 WRITING = """
-import bz2, os, pickle, shutil, tarfile
+import bz2, os, pickle, shutil, tarfile, tempfile
 from pathlib import Path
 import numpy as np
 
@@ -371,6 +371,7 @@ shutil.rmtree(folder / "old")
 os.makedirs(folder / "old/new")
 os.symlink("a.pt", folder / "latest.pt")
 assert saved("latest.pt") == [1, 1] and os.listdir(folder / "old") == ["new"]
+tempfile.NamedTemporaryFile(dir=folder).close()
 open(os.devnull, "w").close()
 os.chdir(folder)
 torch.save(w, "k.pt")

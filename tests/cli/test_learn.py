@@ -202,7 +202,7 @@ def test_right_answers_pass_however_they_are_spelled(learner):
         ("return unbroadcast(grad, shape)", "RecursionError"),
         ("exit()", "SystemExit"),
         ("input()", "EOFError"),
-        ("print('shape is', shape)", "printed:  shape is (2, 2)"),
+        ("print('shape is', shape)", "printed:  shape is (3,)"),
     ],
 )
 def test_an_accident_gets_a_plain_message(learner, monkeypatch, code, expected):

@@ -93,7 +93,9 @@ def test_compare_names_the_cell_and_keeps_the_files(command, tmp_path):
     assert "Step 6 differs in the loss, seen at the backward pass in a.ipynb, cell 5:1" in verdict
 
 
-@pytest.mark.parametrize("text", ["", "print(1)", "[]", '{"worksheets": []}', '{"cells": [1]}'])
+@pytest.mark.parametrize(
+    "text", ["", "[]", '{"worksheets": []}', '{"cells": [{"cell_type": "Code"}]}']
+)
 @pytest.mark.parametrize("words, expected", [("run", 1), ("compare", 2)])
 def test_what_is_not_a_notebook_gets_one_line(command, tmp_path, text, words, expected):
     (tmp_path / "course/a.ipynb").write_text(text)

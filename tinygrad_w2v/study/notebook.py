@@ -14,7 +14,8 @@ _IPYTHON = re.compile(r"([\w., ]+=\s*)?[!%]|\?|pip |[\w.*]+\?+$")
 _WRAPPER = re.compile(r"%%capture.*|%%?(timeit|time|prun)\b( +-[nrpls] *\w+| +--?[\w-]+)* *")
 # These only change what is shown, so passing over them is not worth a word.
 _DISPLAY = re.compile(r"%(matplotlib|config|\w*load_ext|autoreload|%html|%latex)|\?|\S+\?$")
-_SAY = "__import__('sys').stderr.write({!r})"
+_SAY = "__import__('sys').stderr.write('{}: passed over `' + {!r} + '`\\n')"
+_IS_CODE = {"code": True, "markdown": False, "raw": False}
 
 
 def read_code(path: str, shown_as: str) -> dict[str, Any]:
@@ -23,7 +24,7 @@ def read_code(path: str, shown_as: str) -> dict[str, Any]:
         return {shown_as: Path(path).read_bytes()}
     try:
         cells = json.loads(Path(path).read_bytes())["cells"]
-        sources = ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
+        sources = ["".join(cell["source"]) for cell in cells if _IS_CODE[cell["cell_type"]]]
     except (ValueError, LookupError, TypeError, RecursionError) as error:
         raise ValueError(f"{path} is not a notebook in Jupyter's format 4 ({error})") from None
     named = {}
@@ -45,8 +46,7 @@ def _to_python(source: str, cell: str) -> list[str]:
         if _WRAPPER.match(line, sign.end(1) if sign[1] else 0):
             lines[at] = indent + _WRAPPER.sub("", line, count=1)
             continue
-        note = f"{cell}: passed over `{line}`\n"
-        lines[at] = indent + ("pass" if _DISPLAY.match(line) else _SAY.format(note))
+        lines[at] = indent + ("pass" if _DISPLAY.match(line) else _SAY.format(cell, line))
         if line.startswith("%%"):  # the rest of the cell is in another language
             del lines[at + 1 :]
         while line.endswith("\\") and at + 1 < len(lines):

@@ -76,9 +76,9 @@ class Mirror:
         for functions, uses in _USES.items():
             for module, name in (function.rsplit(".", 1) for function in functions.split()):
                 setattr(owner := import_module(module), name, self._led(vars(owner)[name], uses))
-        for owner in map(import_module, ["bz2", "tarfile", "numpy.lib._datasource"]):
-            delattr(owner, "open")  # their own, which would hide the built-in
-            reload(owner)  # or they would hold on to the old built-in
+        for owner in map(import_module, ["bz2", "tarfile", "tempfile", "numpy.lib._datasource"]):
+            vars(owner).pop("open", None)  # its own, which would hide the built-in
+            reload(owner)  # or it would hold on to the plain functions
 
     def _led(self, function: Any, uses: dict[str, str]) -> Any:
         """`uses` has the function's first arguments, and what it does with each."""

@@ -73,10 +73,10 @@ def _formula_cases(name: str) -> Cases:
 
 
 def _unbroadcast_cases() -> Cases:
-    for large in (2, 2), (2, 3), (2, 1, 3), (2, 2, 2):
+    for large in (2, 3), (2, 2), (2, 1, 3), (2, 2, 2):
         grad = _numbers(large, 3)
         for mask in np.ndindex((2,) * len(large)):  # which axes were stretched
-            for start in range(len(large) + 1):  # and how many are new
+            for start in 1, 0, 2, 3:  # and how many are new
                 shape = tuple(1 if was else size for was, size in zip(mask, large))[start:]
                 expected = _slopes(np.positive, grad, [np.zeros(shape)], 0)
                 yield f"graph.unbroadcast({_spell(grad)}, {shape})", expected

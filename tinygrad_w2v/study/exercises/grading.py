@@ -26,6 +26,8 @@ def learn(folder: str) -> int:
         engine.run("load()")
     except Failure as failure:
         print(f"Your core cannot be imported: {failure}")
+        if "ValueError" in str(failure):
+            print("Hint: after dy, a formula may name only y and its function's arguments.")
         return 1
     engine.names |= dict(gradient_of=cases.gradient_of, count_visits=cases.count_visits)
     for exercise in EXERCISES:
