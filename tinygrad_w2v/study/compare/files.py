@@ -5,10 +5,10 @@ Whatever the script is about to change is first made the mirror's own: a link to
 copy, and a link to a folder becomes a folder of links. The script is led there from then on.
 """
 
-import functools
 import os
 import shutil
 from contextvars import ContextVar, copy_context
+from functools import wraps
 from importlib import import_module, reload
 from pathlib import Path
 from typing import Any
@@ -83,7 +83,7 @@ class Mirror:
     def _led(self, function: Any, uses: dict[str, str]) -> Any:
         """`uses` has the function's first arguments, and what it does with each."""
 
-        @functools.wraps(function)
+        @wraps(function)
         def led(*args: Any, **kwargs: Any) -> Any:
             given: Any = dict(enumerate(args)) | kwargs
             # A name beside an open folder is already in the mirror, as in shutil.rmtree.

@@ -75,10 +75,8 @@ class Recorder:
         return recorded
 
     def _report_pass(self, roots: list[Any], returned: tuple[Any, ...] | None) -> None:
-        nodes = behind(
-            *(root.grad_fn for root in roots if not root.is_leaf),
-            sources=lambda node: [source for source, _ in node.next_functions],
-        )
+        starts = [root.grad_fn for root in roots if not root.is_leaf]
+        nodes = behind(*starts, sources=lambda node: [source for source, _ in node.next_functions])
         leaves: list[Any] = [getattr(node, "variable", None) for node in nodes] + roots
         leaves = [leaf for leaf in leaves if leaf is not None and leaf.is_leaf]
         unnamed = {id(leaf): True for leaf in leaves if not self.names.get(leaf)}

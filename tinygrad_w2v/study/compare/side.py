@@ -13,7 +13,6 @@ import numpy as np
 
 import tinygrad_w2v
 
-from ... import word2vec
 from ...compat.caller import user_line
 from ...tensors.sparse_rows import SparseRows
 from ..script import redirect_torch, run_as_main
@@ -38,9 +37,9 @@ def _on_torch(pipe: int) -> tuple[Any, Any]:
     """Be the run on torch, and send each event to the other."""
     import torch
 
+    word2vec = vars(torch)["word2vec"] = pkgutil.resolve_name("tinygrad_w2v.word2vec")
     for module in pkgutil.walk_packages(word2vec.__path__, f"{word2vec.__name__}."):
         pkgutil.resolve_name(module.name)  # while the name tinygrad_w2v still means ours
-    vars(torch)["word2vec"] = word2vec
     for name in [name for name in sys.modules if name.startswith("tinygrad_w2v")]:
         if "._" not in name and (twin := sys.modules.get(name.replace("tinygrad_w2v", "torch", 1))):
             sys.modules[name] = twin
