@@ -10,8 +10,8 @@ from ..compat.node_names import node_name, title_of
 from ..compat.notes import Notes
 from ..core.graph import Node, Parts
 from ..core.ops import Op
-from ..tensors.memory import storage_of
-from ..tensors.versions import spoiled, version_of
+from ..tensors.memory import storage_of, version_of
+from ..tensors.versions import spoiled
 from ..tensors.watch import Watcher, numbers, watchers
 
 _UNSEEN = "a line that ran before anomaly mode was on"

@@ -10,7 +10,7 @@ from ..compat.lacking import torch_keywords
 from ..core.ops import Array
 from ..tensors import Tensor
 from ..tensors.creation import from_numpy, zeros_like
-from ..tensors.gradients import several
+from ..tensors.passes import several
 from .functional import blocks
 from .gradients import grad
 

@@ -8,9 +8,8 @@ from ..core.graph import Node
 from ..tensors import Tensor
 from ..tensors.creation import zeros_like
 from ..tensors.grad_mode import set_grad_enabled
-from ..tensors.gradients import fill_grads, nodes_of, several
-from ..tensors.leaves import gradient_for
-from ..tensors.passes import run_backward
+from ..tensors.gradients import gradient_for
+from ..tensors.passes import filling, nodes_of, run_backward, several
 
 Tensors = Tensor | Iterable[Tensor]
 
@@ -38,7 +37,8 @@ def backward(
     inputs: Tensors | None = None,
 ) -> None:
     """`Tensor.backward`, from several tensors in one pass."""
-    fill_grads(_seeds(tensors, grad_tensors, create_graph), retain_graph, create_graph, inputs)
+    seeds = _seeds(tensors, grad_tensors, create_graph)
+    run_backward(seeds, retain_graph, create_graph, *() if inputs is None else filling(inputs))
 
 
 @torch_keywords

@@ -1,13 +1,11 @@
 """Saying clearly that something in torch is not here, so that nothing is silently ignored."""
 
 import functools
-import inspect
 from collections.abc import Callable
 from typing import Any, NoReturn, ParamSpec, TypeVar
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
-Family = TypeVar("Family", bound=type)
 
 _NUMPY_SPELLINGS = {"axis": "dim", "keepdims": "keepdim"}
 # Keywords that many of torch's functions take. Here they may only be left off: None or False.
@@ -45,14 +43,6 @@ def torch_keywords(function: Callable[Arguments, Result]) -> Callable[Arguments,
             raise
 
     return call
-
-
-def torch_methods(family: Family) -> Family:
-    """`torch_keywords` for each of a class's public methods that takes arguments."""
-    for name, method in list(vars(family).items()):
-        if inspect.isfunction(method) and name[0] != "_" and method.__code__.co_argcount > 1:
-            setattr(family, name, torch_keywords(method))
-    return family
 
 
 def check_was_tensor(error: AttributeError, function: Any, arguments: tuple[Any, ...]) -> None:

@@ -72,8 +72,8 @@ def log(x: Array) -> Array:
     return np.log(x)
 
 
-# Every element counts once in the total, so each gets dy. `shape` is x's, for the formula.
-@op(x=lambda dy, shape: np.broadcast_to(dy, shape))
+# Every element counts once in the total, so each slope is 1. `shape` is x's, for the formula.
+@op(x=lambda dy, shape: dy * np.ones(shape, dy.dtype))
 def sum(x: Array, shape: Shape) -> Array:
     return x.sum()
 

@@ -14,7 +14,7 @@ from ..nn import Module, Parameter
 from ..nn.functional import losses
 from ..optim import Optimizer
 from ..tensors import Tensor, creation
-from ..tensors.leaves import AccumulateGrad
+from ..tensors.gradients import AccumulateGrad
 from ..tensors.watch import Watcher, watchers
 
 

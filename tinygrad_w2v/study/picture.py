@@ -7,7 +7,7 @@ from typing import Any
 from ..compat.files import FilePath
 from ..core.graph import Node
 from ..tensors import Tensor, walk
-from ..tensors.leaves import AccumulateGrad
+from ..tensors.gradients import AccumulateGrad
 from ..tensors.walk import behind
 from .describe import formula, operation, size
 from .history import grad_sizes, lines

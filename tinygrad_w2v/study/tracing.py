@@ -8,7 +8,7 @@ from ..compat.caller import Line, user_line
 from ..compat.notes import Notes
 from ..core.graph import Node, Parts
 from ..tensors.arrays import quiet
-from ..tensors.leaves import AccumulateGrad
+from ..tensors.gradients import AccumulateGrad
 from .describe import formula, memory_of, operation, size
 from .events import current
 from .history import History, grad_sizes, lines

@@ -1,33 +1,26 @@
 """`copy`, `deepcopy` and `pickle` of a tensor."""
 
-from __future__ import annotations
-
 import copy
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from ..core.ops import Array
+from .base import Array, Tensor
 from .memory import address, span, storage_of
-
-if TYPE_CHECKING:
-    from .tensor import Tensor
-
-_OWN = {"_array", "_node", "_grad", "_base", "_viewed_at", "_accumulator"}
 
 
 class Copies:
     def _attributes(self) -> dict[str, Any]:
         """What the user has hung on this tensor."""
-        return {name: value for name, value in vars(self).items() if name not in _OWN}
+        return {name: value for name, value in vars(self).items() if name != "_accumulator"}
 
     def __reduce__(self: Tensor) -> tuple[Any, ...]:
         state = self._array.view(), self.requires_grad, self._attributes()
         return object.__new__, (type(self),), state
 
     def __setstate__(self: Tensor, state: tuple[Array, bool, dict[str, Any]]) -> None:
-        self._array, self.requires_grad, attributes = state
-        vars(self).update(attributes)
+        self._become(self._wrap(state[0]))
+        vars(self.requires_grad_(state[1])).update(state[2])
 
     def __deepcopy__(self: Tensor, memo: dict[int, Any]) -> Tensor:
         """Tensors that share memory and are copied together share the copy."""

@@ -5,10 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from .. import core
-from ..compat import dtypes
-from ..core.ops import Array
 from .arrays import quiet
+from .base import Array, Tensor, dtypes
 from .dims import Size, copy_layout, to_shape
 
 _PLAIN = {bool, int, float}
@@ -16,7 +14,7 @@ _PLAIN = {bool, int, float}
 
 def to_array(data: Any, dtype: dtypes.NumpyDtype | None) -> Array:
     """A copy of `data`, as `dtype` or else as the dtype that torch would infer."""
-    if isinstance(data, core.Tensor):
+    if isinstance(data, Tensor):
         data = data._array
     if isinstance(data, (np.ndarray, np.generic)):
         if dtype is None or data.dtype.kind not in "biuf":
@@ -49,7 +47,7 @@ def _numbers(data: Any, found: set[dtypes.NumpyDtype]) -> Any:
         found.add(data.dtype)
     elif isinstance(data, (int, float)):
         found.add(dtypes.of_number(data))
-    elif isinstance(data, core.Tensor):
+    elif isinstance(data, Tensor):
         if data._array.size != 1:
             raise ValueError(
                 "only one element tensors can be converted to Python scalars: use torch.stack"

@@ -8,11 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from ..compat.lacking import lacks, mark_missing, not_tensors
+from ..compat.lacking import mark_missing
 from ..compat.node_names import Outline, name_of, outline
 from ..core.graph import unbroadcast
 from .arrays import quiet
-from .passes import step_back
+from .base import Tensor, lacks, not_tensors
+from .passes import visit
 from .places import Scattered
 
 _shown: weakref.WeakValueDictionary[Any, GradFn] = weakref.WeakValueDictionary()
@@ -64,7 +65,7 @@ class GradFn:
         return self._node.tensor
 
     def __call__(self, gradient: Any) -> Any:
-        if not hasattr(gradient, "_array"):
+        if not isinstance(gradient, Tensor):
             raise not_tensors(self.name(), gradient)
         if self.name() == "TBackward0":
             return gradient.t()
@@ -72,7 +73,7 @@ class GradFn:
         inner = [to[0] for to in self._outline[1:] if type(to) is not int]
         if self._outline != outline(node) or set(inner) - {"TBackward0"}:
             raise lacks(f"{self.name()} as a step of its own: it is part of {name_of(node.op)}")
-        parts = quiet().run(step_back, node, gradient._array)
+        parts = quiet().run(visit, node, gradient._array, True, False)
         found: Any = {derivative: part for (_, derivative, _), part in zip(node.edges, parts)}
         for to in self._outline[1:]:
             source, part = found.get(node.op.derivatives[to if type(to) is int else to[1]], (0, 0))
@@ -80,6 +81,13 @@ class GradFn:
             grad = gradient._wrap(np.array(unbroadcast(part, source.shape))) if source else None
             grads.append(grad if type(to) is int or grad is None else grad.t())
         return grads[0] if len(grads) == 1 else tuple(grads)
+
+
+class Nodes:
+    @property
+    def grad_fn(self: Tensor) -> GradFn | None:
+        """The node of the operation that computed this tensor, if it was recorded."""
+        return None if self.is_leaf else grad_fn(self._node)
 
 
 mark_missing(GradFn, "register_hook register_prehook metadata")

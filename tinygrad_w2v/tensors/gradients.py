@@ -1,78 +1,64 @@
-"""A tensor's side of autograd, as torch spells it: `backward`, `grad`, `requires_grad`, `data`."""
-
-from __future__ import annotations
+"""A tensor's side of autograd, as torch spells it: `grad`, `requires_grad`, `detach`, `data`."""
 
 import functools
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+import threading
+import weakref
+from typing import Any
 
 import numpy as np
 
-from .. import core
 from ..compat.caller import warn
-from ..compat.lacking import not_tensors
-from ..core.graph import Node
-from .grad_fn import GradFn, grad_fn
-from .grad_mode import set_grad_enabled
-from .leaves import AccumulateGrad
-from .memory import alias
-from .passes import run_backward
+from ..core.graph import Parts
+from ..core.tensor import Leaf
+from .base import Array, Tensor
+from .memory import alias, note_write, replace_array
+from .places import Scattered
+from .sparse_rows import SparseRows
 from .traced import Traced
-from .versions import replace_array
 
-if TYPE_CHECKING:
-    from .tensor import Tensor
+
+class AccumulateGrad(Leaf):
+    reached = False  # tells a .grad that was cleared from one that never came
+
+    def __init__(self, tensor: Any) -> None:
+        super().__init__(tensor)
+        self._lock = threading.Lock()  # graphs on separate threads may share a leaf
+
+    @property
+    def tensor(self) -> Any:
+        return self._tensor()
+
+    @tensor.setter
+    def tensor(self, tensor: Any) -> None:
+        self._tensor = weakref.ref(tensor)  # it holds this node, and a cycle would leak both
+
+    def backward(self, dy: Any) -> Parts:
+        tensor = self._tensor()
+        if tensor is None or tensor._node is None:  # gone, or frozen since the forward pass
+            return []
+        with self._lock:
+            held, array = tensor._grad, tensor._array
+            if held is None:
+                if type(dy) is Array and dy.strides == array.strides and dy.dtype == array.dtype:
+                    Leaf.backward(self, dy)
+                else:
+                    tensor._grad = gradient_for(tensor, dy)
+            elif type(dy) is Traced:
+                tensor._grad = held + dy.tensor
+            else:
+                if held.is_sparse:
+                    held._array = held._array + gradient_for(tensor, dy)._array
+                elif type(dy) is Scattered:
+                    dy.add_to(held._array)
+                else:
+                    Leaf.backward(self, dy)
+                note_write(held._array)
+        self.reached = True
+        return []
 
 
 class Gradients:
-    _grad: Any = None
-
-    def backward(
-        self: Tensor,
-        gradient: Tensor | None = None,
-        retain_graph: bool | None = None,
-        create_graph: bool = False,
-        inputs: Tensor | Iterable[Tensor] | None = None,
-    ) -> None:
-        """Add d(this) / d(leaf) to the `.grad` of every leaf behind this tensor, or of `inputs`.
-
-        With `create_graph`, those gradients can be differentiated in turn.
-        """
-        seeds = {self._graph_node(): self._seed(gradient, create_graph)}
-        fill_grads(seeds, retain_graph, create_graph, inputs)
-
-    def _graph_node(self: Tensor) -> Node:
-        node = self._node if self._base is None else self._current_node()
-        if node is None:
-            raise RuntimeError(
-                "element 0 of tensors does not require grad and does not have a grad_fn: nothing "
-                "that it was computed from has requires_grad=True, or the graph was cut by "
-                "no_grad(), detach(), item() or a new tensor()."
-            )
-        return node
-
-    def _seed(self: Tensor, gradient: Tensor | None, create_graph: bool) -> Any:
-        """The gradient with which a backward pass starts here: d(loss) / d(loss) is 1."""
-        array = self._array
-        if gradient is None:
-            if array.size != 1:
-                raise RuntimeError(
-                    "grad can be implicitly created only for scalar outputs, and this tensor has "
-                    f"shape {array.shape}. Reduce it to one number with .sum() or .mean(), or "
-                    "pass backward() a gradient of that shape."
-                )
-            one = np.ones_like(array) if array.ndim else array.dtype.type(1)
-            return Traced(self._wrap(one)) if create_graph else one
-        if not isinstance(gradient, core.Tensor):
-            raise not_tensors("backward", gradient)
-        if gradient._array.shape != array.shape:
-            raise RuntimeError(
-                f"Mismatch in shape: the gradient given has shape {gradient._array.shape}, "
-                f"and the tensor has shape {array.shape}."
-            )
-        with set_grad_enabled(create_graph):
-            seed = gradient._cast(array.dtype).clone()  # it may be a .grad that this pass adds to
-        return Traced(seed) if create_graph else seed._array
+    _grad: Any
 
     @property
     def grad(self: Tensor) -> Any:
@@ -87,7 +73,7 @@ class Gradients:
     @grad.setter
     def grad(self: Tensor, grad: Tensor | None) -> None:
         if grad is not None:
-            if not isinstance(grad, core.Tensor):
+            if not isinstance(grad, Tensor):
                 raise TypeError(f"assigned grad must be a Tensor or None, not {type(grad)}")
             if grad._array.shape != self._array.shape or grad._array.dtype != self._array.dtype:
                 raise RuntimeError("assigned grad must have the shape and dtype of its tensor")
@@ -140,11 +126,6 @@ class Gradients:
         """Whether no recorded operation made it. Only a leaf's `.grad` is filled."""
         return type(self._current_node()) in _LEAVES
 
-    @property
-    def grad_fn(self: Tensor) -> GradFn | None:
-        """The node of the operation that computed this tensor, if it was recorded."""
-        return None if self.is_leaf else grad_fn(self._node)
-
     def detach(self: Tensor) -> Tensor:
         """The same memory, outside the graph."""
         return self._wrap(self._array.view())
@@ -163,7 +144,7 @@ class Gradients:
 
     @data.setter
     def data(self: Tensor, tensor: Tensor) -> None:
-        if not isinstance(tensor, core.Tensor):
+        if not isinstance(tensor, Tensor):
             raise TypeError(f"Variable data has to be a tensor, but got {type(tensor).__name__}")
         array = tensor._array
         if self._node is not None and array.dtype.kind != "f":
@@ -178,27 +159,17 @@ class Gradients:
 _LEAVES = (AccumulateGrad, type(None))
 
 
-def several(tensors: Any) -> tuple[Any, ...]:
-    return (tensors,) if isinstance(tensors, core.Tensor) else tuple(tensors)
-
-
-def nodes_of(inputs: tuple[Any, ...]) -> list[Any]:
-    nodes = [x._current_node() for x in inputs]
-    if None in nodes:
-        raise RuntimeError("One of the differentiated Tensors does not require grad")
-    if not nodes:
-        raise RuntimeError("`inputs` argument cannot be empty")
-    return nodes
-
-
-def fill_grads(seeds: Any, retain_graph: bool | None, create_graph: bool, inputs: Any) -> None:
-    if inputs is None:
-        return run_backward(seeds, retain_graph, create_graph)
-    for x in (inputs := several(inputs)):
-        x.retain_grad()  # this fills those that are not leaves
-
-    def arrive(node: Node, dy: Any) -> None:
-        if type(node) is AccumulateGrad:
-            node.backward(dy)
-
-    run_backward(seeds, retain_graph, create_graph, set(nodes_of(inputs)), arrive)
+def gradient_for(tensor: Any, dy: Any) -> Any:
+    """`dy` as a tensor in memory of its own, with the dtype and layout of `tensor`."""
+    array = tensor._array
+    if type(dy) is Traced:
+        return dy.tensor._cast(array.dtype).clone()
+    if type(dy) is Scattered:
+        dy = dy.finished()
+        if type(dy) is SparseRows or (dy.strides == array.strides and dy.dtype == array.dtype):
+            return tensor._wrap(dy)
+    if type(dy) is SparseRows:
+        return tensor._wrap(dy.copy())
+    own = np.empty_like(array)
+    own[...] = dy
+    return tensor._wrap(own)

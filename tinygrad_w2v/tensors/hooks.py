@@ -1,19 +1,14 @@
 """Seeing or changing a gradient on its way through the graph."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 
-from .. import core
+from .base import Tensor
 from .grad_mode import set_grad_enabled
-from .leaves import AccumulateGrad
+from .gradients import AccumulateGrad
 from .traced import Traced
-
-if TYPE_CHECKING:
-    from .tensor import Tensor
 
 
 class RemovableHandle:
@@ -73,7 +68,7 @@ class Hooks:
             with set_grad_enabled(type(dy) is Traced):
                 result = hook(given := as_tensor(dy, wrap))
             result = given if result is None else result
-            if not isinstance(result, core.Tensor):
+            if not isinstance(result, Tensor):
                 raise TypeError(f"a hook must return a Tensor or None, not {type(result).__name__}")
             if result._array.shape != dy.shape or result._array.dtype != dy.dtype:
                 raise RuntimeError("hook has changed the size or the type of the gradient")

@@ -1,15 +1,19 @@
-"""Whose memory an array shows.
+"""Whose memory an array shows, and when that was last written to.
 
 A numpy view points at the array that it came from, as its `base`. torch has tensors that share
 memory and yet count their writes apart: those from `.data` and `from_numpy`. They get an alias,
 which is an array whose base is no array, so that the trail of bases ends there.
 """
 
+import functools
+import weakref
 from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 
+from ..compat.notes import Notes
+from ..core.graph import clock
 from ..core.ops import Array
 
 
@@ -57,3 +61,42 @@ def span(array: Array) -> Array:
     start, end = np.lib.array_utils.byte_bounds(array)
     length = (end - start) // array.itemsize if array.size else 0
     return np.lib.stride_tricks.as_strided(array, (length,), (array.itemsize,))
+
+
+class Version:
+    """The writes to some memory: how many, and the time of the latest."""
+
+    def __init__(self) -> None:
+        self.count, self.time = 0, -1
+
+
+anywhere = Version()  # in a usual step this stands still from the forward pass until `step()`
+_versions: dict[int, Any] = {}  # by each memory's id, for as long as it lives
+replaced: Notes[Any] = Notes()  # arrays that `.data = ...` took from a tensor, and that tensor
+
+
+def version_of(array: Any, inherited: Version | None = None) -> Version:
+    key = id(memory := array if array.base is None else memory_of(array))
+    if key not in _versions:
+        forget = functools.partial(_versions.pop, key)
+        _versions[key] = inherited or Version(), weakref.ref(memory, forget)
+    return _versions[key][0]
+
+
+def written_since(array: Any, time: int) -> bool:
+    entry = _versions.get(id(array if array.base is None else memory_of(array)))
+    return entry is not None and entry[0].time > time
+
+
+def note_write(array: Any) -> None:
+    version = version_of(array)
+    version.count += 1
+    version.time = anywhere.time = next(clock)
+
+
+def replace_array(tensor: Any, array: Any) -> None:
+    """`tensor.data = ...`. As in torch, the count of writes stays with the tensor."""
+    old, tensor._array = tensor._array, lasting_alias(array)
+    version_of(tensor._array, version_of(old))
+    replaced[old] = weakref.ref(tensor)
+    anywhere.time = next(clock)

@@ -1,27 +1,33 @@
 """A backward pass as torch runs it: the core's loop, with more to do at each node."""
 
-from collections.abc import Collection
+import functools
 from typing import Any
 
-from .. import core
+import numpy as np
+
 from ..compat.node_names import node_name
 from ..core import graph
 from ..core.graph import Node, Parts
-from ..core.ops import Array
 from .arrays import LONGEST_RUN, quiet_here, sum_over
-from .grad_mode import enable_grad
+from .base import Array, Tensor, not_tensors
+from .grad_mode import enable_grad, set_grad_enabled
+from .memory import anywhere
 from .places import Key, Scattered, write
 from .traced import Kept, Traced, traced_backward
-from .versions import anywhere, check_unchanged
+from .versions import check_unchanged
 from .walk import behind, sources
 from .watch import watched, watchers
 
-_LARGE = (Array, Key, Kept, core.Tensor)  # what is worth freeing
+_LARGE = (Array, Key, Kept, Tensor)  # what a write can spoil, and what is worth freeing
 
 
-def step_back(node: Any, dy: Any) -> Parts:
-    """Run one node's formulas, if what they need is still as it was."""
-    if type(dy) is Scattered and node.op and node.op.forward is not write.forward:
+def visit(node: Any, dy: Any, keep: bool = False, hooks: bool = True) -> Parts:
+    """Run a node's hooks, and its formulas if what they need is as it was. Then free that."""
+    if hasattr(node, "hooks") and hooks:
+        dy = _hooked(node, dy)
+    if node.op is None:
+        return node.backward(dy)
+    if type(dy) is Scattered and node.op.forward is not write.forward:
         dy = dy.to_dense()
     if hasattr(node, "freed"):
         raise RuntimeError(
@@ -30,73 +36,127 @@ def step_back(node: Any, dy: Any) -> Parts:
             "detach() tensors that you carry between steps, or pass retain_graph=True to the "
             "first call."
         )
-    if anywhere.time > node.time and node.edges:
-        check_unchanged(node)
-    if type(dy) is Traced and type(node) is Node:
-        return traced_backward(node, dy)
-    if type(dy) is Array and dy.size > LONGEST_RUN:
-        return [(source, _shrunk(part, source.shape)) for source, part in node.backward(dy)]
-    return node.backward(dy)
-
-
-def _shrunk(part: Any, shape: tuple[int, ...]) -> Any:
-    """Do the long sums of `unbroadcast` ahead of it, so that they do not drift."""
-    if part.shape == shape or part.ndim < len(shape):
-        return part
-    padded = (1,) * (part.ndim - len(shape)) + shape
-    return sum_over(part, tuple(axis for axis, size in enumerate(padded) if size == 1))
-
-
-def _free(node: Any) -> None:
+    holding = []
     for _, _, saved in node.edges:
         for value in saved:
             if isinstance(value, _LARGE):
-                saved.clear()
-                node.freed = True
+                holding.append(saved)
+    if holding and anywhere.time > node.time:
+        check_unchanged(node)
+    traced = type(dy) is Traced and type(node) is Node
+    parts = traced_backward(node, dy) if traced else node.backward(dy)
+    for saved in () if keep else holding:
+        saved.clear()
+        node.freed = True
+    return list(map(_shrunk, parts)) if type(dy) is Array and dy.size > LONGEST_RUN else parts
+
+
+def _shrunk(pair: tuple[Node, Any]) -> tuple[Node, Any]:
+    """Do the long sums of `unbroadcast` ahead of it, so that they do not drift."""
+    source, part = pair
+    if part.shape == source.shape or part.ndim < len(source.shape):
+        return pair
+    padded = (1,) * (part.ndim - len(source.shape)) + source.shape
+    return source, sum_over(part, tuple(axis for axis, size in enumerate(padded) if size == 1))
 
 
 def _hooked(node: Any, dy: Any) -> Any:
-    for hook in node.hooks:
-        if type(dy) is Scattered:
-            dy = dy.to_dense() if node.op else dy.finished()
+    if type(dy) is Scattered:
+        dy = dy.to_dense() if node.op else dy.finished()
+    for hook in getattr(node, "hooks", ()):
         dy = hook(dy)
     return dy
 
 
-def run_backward(
-    seeds: dict[Node, Any],
-    retain_graph: bool | None,
-    create_graph: bool,
-    targets: Any = None,
-    arrive: Any = None,
-) -> None:
-    """With `targets`, go only as far as those, and call `arrive` with each and its gradient."""
+def run_backward(seeds: Any, retain_graph: Any, create_graph: bool, *targets: Any) -> None:
+    """`targets` are the nodes to go as far as, and a function to give each and its gradient."""
     keep = create_graph if retain_graph is None else retain_graph
-    needed = None if targets is None else _leading_to(targets, seeds)
-
-    def visit(node: Node, dy: Any) -> Parts:
-        if hasattr(node, "hooks") and (needed is None or node in needed or node in targets):
-            dy = _hooked(node, dy)
-        if needed is not None:
-            if node in targets:
-                dy = dy.to_dense() if type(dy) is Scattered and node.op else dy
-                arrive(node, dy)
-            if node not in needed:
-                return []
-        parts = step_back(node, dy)
-        if not keep:
-            _free(node)
-        return parts
-
+    step: Any = functools.partial(visit, keep=True) if keep else visit
+    if targets:
+        step = _only_as_far_as(*targets, seeds, keep)
     loop = enable_grad(graph.backward) if create_graph else graph.backward
-    quiet_here().run(loop, seeds, watched(visit, list(seeds)) if watchers else visit)
+    quiet_here().run(loop, seeds, watched(step, list(seeds)) if watchers else step)
 
 
-def _leading_to(targets: Collection[Node], roots: Collection[Node]) -> set[Node]:
-    """The nodes behind `roots` that have one of `targets` behind them."""
-    reached, leading = set(targets), set()
+def _only_as_far_as(targets: Any, arrive: Any, roots: Any, keep: bool) -> Any:
+    reached, leading = set(targets), set()  # those with a target behind them
     for node in sorted(behind(*roots), key=lambda node: node.time):
         if not reached.isdisjoint(sources(node)):
             reached.add(node)
             leading.add(node)
-    return leading
+
+    def step(node: Node, dy: Any) -> Parts:
+        if node in targets:
+            arrive(node, dy := _hooked(node, dy) if node.op or hasattr(node, "hooks") else dy)
+        return visit(node, dy, keep, node not in targets) if node in leading else []
+
+    return step
+
+
+class Backward:
+    def backward(
+        self: Tensor,
+        gradient: Any = None,
+        retain_graph: Any = None,
+        create_graph: bool = False,
+        inputs: Any = None,
+    ) -> None:
+        """Add d(this) / d(leaf) to the `.grad` of every leaf behind this tensor, or of `inputs`.
+
+        With `create_graph`, those gradients can be differentiated in turn.
+        """
+        seeds = {self._graph_node(): self._seed(gradient, create_graph)}
+        run_backward(seeds, retain_graph, create_graph, *() if inputs is None else filling(inputs))
+
+    def _graph_node(self: Tensor) -> Node:
+        node = self._node if self._base is None else self._current_node()
+        if node is None:
+            raise RuntimeError(
+                "element 0 of tensors does not require grad and does not have a grad_fn: nothing "
+                "that it was computed from has requires_grad=True, or the graph was cut by "
+                "no_grad(), detach(), item() or a new tensor()."
+            )
+        return node
+
+    def _seed(self: Tensor, gradient: Tensor | None, create_graph: bool) -> Any:
+        """The gradient with which a backward pass starts here: d(loss) / d(loss) is 1."""
+        array = self._array
+        if gradient is None:
+            if array.size != 1:
+                raise RuntimeError(
+                    "grad can be implicitly created only for scalar outputs, and this tensor has "
+                    f"shape {array.shape}. Reduce it to one number with .sum() or .mean(), or "
+                    "pass backward() a gradient of that shape."
+                )
+            one = np.ones_like(array) if array.ndim else array.dtype.type(1)
+            return Traced(self._wrap(one)) if create_graph else one
+        if not isinstance(gradient, Tensor):
+            raise not_tensors("backward", gradient)
+        if gradient._array.shape != array.shape:
+            raise RuntimeError(
+                f"Mismatch in shape: the gradient given has shape {gradient._array.shape}, "
+                f"and the tensor has shape {array.shape}."
+            )
+        with set_grad_enabled(create_graph):
+            seed = gradient._cast(array.dtype).clone()  # it may be a .grad that this pass adds to
+        return Traced(seed) if create_graph else seed._array
+
+
+def several(tensors: Any) -> tuple[Any, ...]:
+    return (tensors,) if isinstance(tensors, Tensor) else tuple(tensors)
+
+
+def nodes_of(inputs: tuple[Any, ...]) -> list[Any]:
+    nodes = [x._current_node() for x in inputs]
+    if None in nodes:
+        raise RuntimeError("One of the differentiated Tensors does not require grad")
+    if not nodes:
+        raise RuntimeError("`inputs` argument cannot be empty")
+    return nodes
+
+
+def filling(inputs: Any) -> tuple[Any, Any]:
+    """The targets for a pass that fills the `.grad` of `inputs` alone."""
+    for x in (inputs := several(inputs)):
+        x.retain_grad()  # this fills those that are not leaves
+    return set(nodes_of(inputs)), lambda node, dy: node.op or node.backward(dy)

@@ -10,9 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from ..compat.lacking import lacks
-from ..core.ops import Array, Shape, op
 from .arrays import NUMPY, evaluate
+from .base import Array, Shape, lacks, op
 from .sparse_rows import SparseRows, add_rows
 
 

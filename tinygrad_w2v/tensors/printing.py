@@ -1,19 +1,13 @@
 """Showing a tensor the way torch shows it."""
 
-from __future__ import annotations
-
 import dataclasses
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from ..compat import dtypes
 from ..compat.node_names import node_name
-from ..core.ops import Array
-
-if TYPE_CHECKING:
-    from .tensor import Tensor
+from .base import Array, Tensor, dtypes
 
 _OPENING = "tensor("
 

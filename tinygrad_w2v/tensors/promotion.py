@@ -1,22 +1,14 @@
 """Bringing an operation's inputs to one dtype first. The cast is an operation like any other."""
 
-from __future__ import annotations
-
 import functools
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from .. import core
-from ..compat import dtypes
 from ..compat.dtypes import NumpyDtype
-from ..compat.lacking import not_tensors
-from ..core.ops import Array, Op, op
 from .arrays import quiet
+from .base import Array, Op, Tensor, dtypes, not_tensors, op
 from .dims import copy_layout
-
-if TYPE_CHECKING:
-    from .tensor import Tensor
 
 NUMBERS = (float, int, np.number, np.bool_)
 
@@ -35,7 +27,7 @@ def _constant(kind: Any, number: Any, dtype: NumpyDtype, sign: Any) -> Any:
 def result_type(a: Any, b: Any) -> NumpyDtype:
     """The dtype in which two tensors or numbers are combined."""
     for value in a, b:
-        if not isinstance(value, (core.Tensor, *NUMBERS)):
+        if not isinstance(value, (Tensor, *NUMBERS)):
             raise not_tensors("this operation", value)
     return dtypes.result_type(getattr(a, "_array", a), getattr(b, "_array", b))
 
@@ -64,7 +56,7 @@ class Promotion:
 
     def _refuse_bools(self: Tensor, name: str, other: Any = None) -> None:
         """numpy would go on where torch stops."""
-        other_is_bool = isinstance(other, core.Tensor) and other._array.dtype.kind == "b"
+        other_is_bool = isinstance(other, Tensor) and other._array.dtype.kind == "b"
         if self._array.dtype.kind == "b" or other_is_bool:
             raise RuntimeError(f"bool tensors do not support {name}")
 
@@ -79,7 +71,7 @@ class Promotion:
 
     def _as_filling(self: Tensor, value: Any) -> Tensor:
         """A number or 0-d tensor, in this tensor's dtype."""
-        if not isinstance(value, core.Tensor):
+        if not isinstance(value, Tensor):
             dtypes.check_fits(value, self._array.dtype)
         elif value._array.ndim:
             raise RuntimeError("the value to fill with must be a number or a 0-d tensor")
@@ -90,8 +82,8 @@ class Promotion:
         dtype = self._array.dtype
         if type(other) in (float, int) and dtype.kind == "f":
             other = self._operand(other, dtype)
-        elif not (isinstance(other, core.Tensor) and other._array.dtype == dtype):
-            if not isinstance(other, (core.Tensor, *NUMBERS)):
+        elif not (isinstance(other, Tensor) and other._array.dtype == dtype):
+            if not isinstance(other, (Tensor, *NUMBERS)):
                 return NotImplemented
             other = float(other) if type(other) is np.bool_ else other  # as torch reads it
             dtype = result_type(self, other)

@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from ..core.ops import Array, Shape
+from .base import Array, Shape, Tensor
 
 _LACKING = "tinygrad_w2v does not have this operation for sparse tensors: call .to_dense() first"
 
@@ -88,6 +88,9 @@ class SparseRows:
     def copy(self, order: str = "K") -> SparseRows:
         return self.astype(self.dtype)
 
+    def view(self) -> SparseRows:
+        return self
+
     def __mul__(self, factor: Any) -> SparseRows:
         if np.ndim(factor):
             self.refuse()
@@ -129,8 +132,51 @@ class SparseRows:
 
     __array__ = __getitem__ = __setitem__ = refuse
 
-    def view(self) -> SparseRows:
-        return self
-
     def __getattr__(self, name: str) -> NoReturn:
         raise AttributeError(_LACKING)
+
+
+class Sparse:
+    """The methods of a sparse gradient: a tensor that holds `SparseRows` for an array."""
+
+    @property
+    def is_sparse(self: Tensor) -> bool:
+        """Whether it lists only some of its rows."""
+        return type(self._array) is SparseRows
+
+    def _rows(self: Tensor, coalesced: bool = False) -> Any:
+        rows: Any = self._array
+        if not self.is_sparse:
+            raise RuntimeError("expected a sparse tensor, but this one is dense")
+        if coalesced and not rows.coalesced:
+            raise RuntimeError("Cannot read an uncoalesced tensor, please call .coalesce() first")
+        return rows
+
+    def to_dense(self: Tensor) -> Tensor:
+        """An ordinary tensor with the same values."""
+        return self._wrap(self._rows().to_dense()) if self.is_sparse else self
+
+    def coalesce(self: Tensor) -> Tensor:
+        """With each row listed once."""
+        return self._wrap(self._rows().coalesce())
+
+    def is_coalesced(self: Tensor) -> bool:
+        """Whether each row is known to be listed once."""
+        return self._rows().coalesced
+
+    def indices(self: Tensor) -> Tensor:
+        """The numbers of the rows that are listed."""
+        return self._wrap(self._rows(coalesced=True).rows[None])
+
+    def values(self: Tensor) -> Tensor:
+        """The rows that are listed."""
+        return self._wrap(self._rows(coalesced=True).values)
+
+    def _indices(self: Tensor) -> Tensor:
+        return self._wrap(self._rows().rows[None])
+
+    def _values(self: Tensor) -> Tensor:
+        return self._wrap(self._rows().values)
+
+    def _nnz(self: Tensor) -> int:
+        return len(self._rows().rows)

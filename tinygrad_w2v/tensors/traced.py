@@ -13,11 +13,12 @@ from typing import Any
 
 import numpy as np
 
-from ..compat.lacking import lacks
 from ..core.graph import Parts
-from ..core.ops import Array, Op
+from .base import Array, Op, lacks
+from .families.joining import cat
+from .memory import written_since
 from .places import take, write
-from .versions import changed_error, version_of
+from .versions import changed_error
 
 # numpy's name for each function of elements, and the tensor's where that is another.
 _ELEMENTWISE = dict(subtract="sub", multiply="mul", divide="div", power="pow", negative="neg")
@@ -71,7 +72,7 @@ class Traced(np.lib.mixins.NDArrayOperatorsMixin):
             return Traced(a.where(self._tensor(args[0]), b))
         if name == "concatenate":
             tensors = [self._tensor(x, self.dtype) for x in args[0]]
-            return Traced(self.tensor._cat(tensors, *args[1:], *keywords.values()))
+            return Traced(cat(tensors, *args[1:], *keywords.values()))
         if name == "vdot":
             return (args[0] * args[1]).sum()
         if args[0] is self and name in vars(Traced):
@@ -141,9 +142,6 @@ class Kept(SimpleNamespace):
     They are functions of the inputs. So for a second derivative, the forward runs again, traced.
     """
 
-    def __init__(self, *arguments: Any) -> None:
-        self._arguments = arguments
-
 
 def traced_backward(node: Any, dy: Traced) -> Parts:
     """`node.backward(dy)`, with each saved input and the result back in its place in the graph."""
@@ -160,10 +158,10 @@ def traced_backward(node: Any, dy: Traced) -> Parts:
         return Traced(tensor)
 
     def run_again(kept: Kept) -> Kept:
-        for value in kept._arguments:
-            if type(value) is Array and version_of(value).time > node.time:
-                raise changed_error(node, "written to afterwards")
-        op.forward(*map(in_graph, range(1, len(op.names)), kept._arguments), again := Kept())
+        arguments = [*kept._arrays, *kept._options]
+        if any(type(value) is Array and written_since(value, node.time) for value in arguments):
+            raise changed_error(node, "written to afterwards")
+        op.forward(*map(in_graph, range(1, len(op.names)), arguments), again := Kept())
         return again
 
     parts: list[Any] = []

@@ -4,47 +4,37 @@ A view is some of its base's elements, however it was made. So after a write, it
 simply "these elements of the base, as it is now". That is worked out only when someone asks.
 """
 
-from __future__ import annotations
-
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from ..compat.node_names import renamed
 from ..core import ops
 from ..core.graph import Node, clock, mode
-from ..core.ops import Array
-from .memory import address, memory_of
+from .base import Array, Tensor, renamed
+from .memory import address, anywhere, memory_of, written_since
 from .places import take
-from .versions import anywhere, version_of
-
-if TYPE_CHECKING:
-    from .tensor import Tensor
 
 
 class Views:
-    _base: Any = None  # for a view, the tensor whose memory it shows
-    _viewed_at: int | None = None  # when its node was made; None for a view made under no_grad
+    _base: Any  # for a view, the tensor whose memory it shows
+    _viewed_at: Any  # when its node was made; None for a view made under no_grad
 
     def _current_node(self: Tensor) -> Any:
         time = self._viewed_at
         if time is not None and anywhere.time > time and self._base is not None:
             self._viewed_at = next(clock)
-            if self._base._node is not None and version_of(self._array).time > time:
+            if self._base._node is not None and written_since(self._array, time):
                 self._node = _view_node(self._array, self._base._array, self._base._node)
         return self._node
 
-
-def note_if_view(result: Tensor, inputs: Sequence[Any]) -> None:
-    """Any operation whose result shows an input's memory has made a view."""
-    memory = memory_of(result._array)
-    for x in inputs:
-        if x._array is memory or memory_of(x._array) is memory:
-            result._base = x if x._base is None else x._base
+    def _note_if_view_of(self: Tensor, x: Tensor) -> bool:
+        """Any operation whose result shows an input's memory has made a view."""
+        array = self._array
+        if array is x._array or array.base is x._array or memory_of(array) is memory_of(x._array):
+            self._base = x if x._base is None else x._base
             if mode.recording and (x._base is None or x._viewed_at is not None):
-                result._viewed_at = next(clock)
-            return
+                self._viewed_at = next(clock)
+        return self._base is not None
 
 
 def locate(view: Array, base: Array) -> tuple[Any, ...]:

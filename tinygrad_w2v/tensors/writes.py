@@ -4,33 +4,34 @@ The tensor takes the node of whatever computed its new values. A write to a view
 of its base, and gives the base a new node.
 """
 
-from __future__ import annotations
-
 import operator
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from .. import core
-from ..compat import dtypes
 from ..core.graph import clock, mode
-from ..core.ops import Array, Op
 from .arrays import quiet
+from .base import Array, Op, Tensor, dtypes
 from .dims import is_expanded
+from .gradients import AccumulateGrad
 from .hooks import pass_retains
-from .leaves import AccumulateGrad
+from .memory import note_write, version_of
 from .places import write
 from .sparse_rows import SparseRows
-from .versions import note_write, version_of
 from .views import locate
 from .watch import watchers
 
-if TYPE_CHECKING:
-    from .tensor import Tensor
+
+def _operator(ufunc: np.ufunc) -> Callable[[Tensor, Any], Tensor]:
+    # With an array, Python goes on to `x = x + array`, as it does in torch.
+    return lambda x, other: NotImplemented if isinstance(other, Array) else x._combine(ufunc, other)
 
 
 class Writes:
+    __iadd__, __isub__ = _operator(np.add), _operator(np.subtract)
+    __imul__, __itruediv__ = _operator(np.multiply), _operator(np.divide)
+
     @property
     def _version(self: Tensor) -> int:
         return version_of(self._array).count
@@ -65,9 +66,7 @@ class Writes:
                 "being used in an in-place operation, which would lose the value that its "
                 "gradient belongs to. Update weights inside `with torch.no_grad():`."
             )
-        recorded = owner._node is not None or any(
-            getattr(other, "requires_grad", False) for other in others
-        )
+        recorded = owner._node is not None or any(map(_needs_gradient, others))
         if recorded and owner is not self and self._viewed_at is None:
             raise RuntimeError(
                 "A view was created in no_grad mode and is being modified inplace with grad mode "
@@ -133,7 +132,7 @@ class Writes:
     def _combine(self: Tensor, ufunc: np.ufunc, other: Any) -> Tensor:
         """`_update` for + − × ÷, with no temporary where numpy can write the result directly."""
         array = self._array
-        if isinstance(other, core.Tensor):
+        if isinstance(other, Tensor):
             value: Any = other._array
             direct = value.dtype == array.dtype and value.shape == array.shape
         else:
@@ -145,6 +144,10 @@ class Writes:
         quiet().run(ufunc, array, value, array)
         self._mark_written()
         return self
+
+
+def _needs_gradient(value: Any) -> bool:
+    return isinstance(value, Tensor) and value.requires_grad
 
 
 _OPERATORS: dict[np.ufunc, Any] = {np.add: operator.add, np.subtract: operator.sub}

@@ -1,25 +1,13 @@
 """Operations that pair up the elements of two tensors, with broadcasting."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from ... import core
-from ...compat import dtypes
-from ...compat.lacking import torch_methods
-from ...compat.node_names import renamed
 from ...core import ops
-from ...core.ops import Array, op
-from ..arrays import (
-    evaluate,
-    masked,
-)
+from ..arrays import evaluate, masked
+from ..base import Array, Family, Tensor, dtypes, op, renamed
 from ..promotion import NUMBERS, result_type
-
-if TYPE_CHECKING:
-    from ..tensor import Tensor
 
 
 @op(a=lambda dy: dy, b=lambda dy: -dy)
@@ -98,8 +86,7 @@ def where(a: Array, b: Array, condition: Array) -> Array:
     return np.where(condition, a, b)
 
 
-@torch_methods
-class Arithmetic:
+class Arithmetic(Family):
     def __add__(self: Tensor, other: Tensor | float) -> Tensor:
         return self._binary(ops.add, other)
 
@@ -117,7 +104,7 @@ class Arithmetic:
     __radd__, __rmul__ = __add__, __mul__
 
     def __truediv__(self: Tensor, other: Tensor | float) -> Tensor:
-        if self._array.dtype.kind != "f" and isinstance(other, (core.Tensor, *NUMBERS)):
+        if self._array.dtype.kind != "f" and isinstance(other, (Tensor, *NUMBERS)):
             self = self._cast(result_type(self, other))._floating()
         return self._binary(div, other)
 
@@ -207,7 +194,7 @@ class Arithmetic:
         """A copy with `value` wherever `mask` is true."""
         if mask._array.dtype != bool:
             raise RuntimeError(f"masked_fill only supports boolean masks, but got {mask.dtype}")
-        name = "masked_fill_tensor" if isinstance(value, core.Tensor) else "masked_fill"
+        name = "masked_fill_tensor" if isinstance(value, Tensor) else "masked_fill"
         filled = self._apply(renamed(where, name), [self._as_filling(value), self], mask._array)
         filled._array = np.asarray(filled._array, order="C")
         return filled

@@ -1,19 +1,12 @@
 """Comparisons and logic. Their results are bools or whole numbers, and so have no gradient."""
 
-from __future__ import annotations
-
 import functools
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from ...compat import dtypes
-from ...compat.lacking import torch_methods
-from ...core.ops import Array, op
-
-if TYPE_CHECKING:
-    from ..tensor import Tensor
+from ..base import Array, Family, Tensor, dtypes, op
 
 
 @op(a=lambda dy: np.zeros_like(dy), b=lambda dy: np.zeros_like(dy))
@@ -35,8 +28,7 @@ def _method(function: np.ufunc, doc: str) -> Callable[[Tensor, Any], Tensor]:
     return method
 
 
-@torch_methods
-class Comparisons:
+class Comparisons(Family):
     def __eq__(self: Tensor, other: Any) -> Any:
         if isinstance(other, np.ndarray) and other.dtype in dtypes.BY_NUMPY:
             other = self._wrap(other)  # of the comparisons, torch takes an array in this one only

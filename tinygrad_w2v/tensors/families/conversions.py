@@ -1,26 +1,17 @@
 """A tensor's shape and dtype, and turning it into other things: dtypes, arrays, numbers."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from ... import core
-from ...compat import devices, dtypes
-from ...compat.lacking import torch_keywords
-from ...compat.node_names import renamed
+from ...compat import devices
 from ...core.graph import mode
-from ...core.ops import Array
+from ..base import Array, Tensor, dtypes, renamed, torch_keywords
 from ..data import shape_or_data, to_array
 from ..dims import Size, copy_layout, to_axis, to_shape
 from ..memory import address
 from ..promotion import cast
-
-if TYPE_CHECKING:
-    from ..tensor import Tensor
-
 
 # Methods below take the names of these built-ins.
 _Bool = bool
@@ -177,14 +168,6 @@ class Conversions:
     def tolist(self: Tensor) -> Any:
         """The elements as nested lists of Python numbers."""
         return self._array.tolist()
-
-    def item(self: Tensor) -> Any:
-        """The one element, as a Python number."""
-        if self._array.size != 1:
-            raise RuntimeError(
-                f"a Tensor with {self.numel()} elements cannot be converted to Scalar"
-            )
-        return core.Tensor.item(self)
 
     def _number(self: Tensor) -> Any:
         if self._array.size != 1:

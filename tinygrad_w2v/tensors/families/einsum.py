@@ -1,20 +1,12 @@
 """Products and sums in index notation, taken two operands at a time."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from ...compat.lacking import lacks, torch_keywords
-from ...core.ops import Array, op
-from ..arrays import (
-    evaluate,
-)
+from ..arrays import evaluate
+from ..base import Array, Tensor, lacks, op, torch_keywords
 from ..promotion import mixed_dtypes
-
-if TYPE_CHECKING:
-    from ..tensor import Tensor
 
 
 @op(

@@ -1,25 +1,14 @@
 """Functions of one number, applied to every element."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from ... import core
-from ...compat.lacking import torch_methods
-from ...compat.node_names import renamed
-from ...core.ops import Array, Op, op
-from ..arrays import (
-    evaluate,
-    masked,
-)
+from ..arrays import evaluate, masked
+from ..base import Array, Family, Op, Tensor, core, op, renamed
 from ..promotion import result_type
-
-if TYPE_CHECKING:
-    from ..tensor import Tensor
 
 
 @op(x=lambda dy, y: dy * y)
@@ -159,8 +148,7 @@ def _method(op: Op, doc: str) -> Callable[[Tensor], Tensor]:
     return method
 
 
-@torch_methods
-class Elementwise:
+class Elementwise(Family):
     exp = _method(exp, "e to the power of each element.")
     log1p = _method(log1p, "`log(1 + x)`, exact for a small x too.")
     log2 = _method(log2, "The logarithm to base 2.")
@@ -228,7 +216,7 @@ class Elementwise:
         if min is None and max is None:
             raise RuntimeError("torch.clamp: At least one of 'min' or 'max' must not be None")
         x = self
-        if isinstance(min, core.Tensor) or isinstance(max, core.Tensor):
+        if isinstance(min, Tensor) or isinstance(max, Tensor):
             x = x if min is None else x.where(~((x < min) | (min != min)), min)
             return x if max is None else x.where(~((x > max) | (max != max)), max)
         for bound in min, max:

@@ -1,30 +1,19 @@
 """The methods that change a tensor in place. `writes.py` keeps the graph true to them."""
 
-from __future__ import annotations
-
 import functools
 import math
 import operator
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from ... import core
-from ...compat import dtypes
-from ...compat.lacking import lacks, torch_methods
-from ...compat.node_names import renamed
-from ...core.ops import Array
+from ..base import Array, Family, Tensor, dtypes, lacks, renamed
 from ..dims import is_expanded, to_shape
-from ..memory import address, span, storage_of
+from ..memory import address, replace_array, span, storage_of
 from ..places import Key, write
 from ..promotion import NUMBERS
 from ..sparse_rows import SparseRows
-from ..versions import replace_array
-
-if TYPE_CHECKING:
-    from ..tensor import Tensor
-
 from .arithmetic import Arithmetic
 from .elementwise import Elementwise
 from .shapes import Shapes
@@ -41,11 +30,6 @@ def _in_place(method: Callable[..., Any]) -> Callable[..., Tensor]:
     return change
 
 
-def _operator(ufunc: np.ufunc) -> Callable[[Tensor, Any], Tensor]:
-    # With an array, Python goes on to `x = x + array`, as it does in torch.
-    return lambda x, other: NotImplemented if isinstance(other, Array) else x._combine(ufunc, other)
-
-
 def _reshaping(method: Callable[..., Any]) -> Callable[..., Tensor]:
     @functools.wraps(method)
     def change(self: Tensor, *args: Any, **keywords: Any) -> Tensor:
@@ -57,10 +41,7 @@ def _reshaping(method: Callable[..., Any]) -> Callable[..., Tensor]:
     return change
 
 
-@torch_methods
-class InPlace:
-    __iadd__, __isub__ = _operator(np.add), _operator(np.subtract)
-    __imul__, __itruediv__ = _operator(np.multiply), _operator(np.divide)
+class InPlace(Family):
     __ifloordiv__, __imod__ = _in_place(operator.floordiv), _in_place(operator.mod)
     __iand__, __ior__ = _in_place(operator.and_), _in_place(operator.or_)
     __ixor__ = _in_place(operator.xor)
@@ -116,7 +97,7 @@ class InPlace:
         return self.add_(tensor1 / tensor2, alpha=value)
 
     def __setitem__(self: Tensor, index: Any, value: Any) -> None:
-        if not isinstance(value, (core.Tensor, *NUMBERS)):
+        if not isinstance(value, (Tensor, *NUMBERS)):
             raise TypeError(f"can't assign a {type(value).__name__} to a {self.type()}")
         target, key = self._resolve(index)
         dtype, is_single, listed = (
@@ -124,7 +105,7 @@ class InPlace:
             getattr(value, "ndim", 0) == 0,
             type(key) is Key,
         )
-        if listed and isinstance(value, core.Tensor) and value._array.dtype != dtype:
+        if listed and isinstance(value, Tensor) and value._array.dtype != dtype:
             by_mask = all(part.dtype == bool for part in key if type(part) is Array)
             if not (is_single and by_mask):
                 raise RuntimeError("Index put requires the source and destination dtypes match")
@@ -140,7 +121,7 @@ class InPlace:
 
     def fill_(self: Tensor, value: Tensor | float) -> Tensor:
         """Set every element to `value`."""
-        name = "fill_tensor" if isinstance(value, core.Tensor) else "fill"
+        name = "fill_tensor" if isinstance(value, Tensor) else "fill"
         return self._write((...,), self._as_filling(value), renamed(write, name))
 
     def zero_(self: Tensor) -> Tensor:
@@ -159,7 +140,7 @@ class InPlace:
             raise error("index_fill_(): the index must be a vector or scalar of dtype int64")
         target = self if self._array.ndim else self.view(1)
         positions = np.unique(np.arange(target.size(dim))[index._array])  # each is filled once
-        name = "index_fill_tensor" if isinstance(value, core.Tensor) else "index_fill"
+        name = "index_fill_tensor" if isinstance(value, Tensor) else "index_fill"
         target._write(
             Key(target._along(dim, positions)), self._as_filling(value), renamed(write, name)
         )
@@ -174,7 +155,7 @@ class InPlace:
     ) -> Any:
         """The reverse of `gather`. For dim 1, `self[i][index[i][j]] = src[i][j]`."""
         target, name = self if self._array.ndim else self.view(1), "scatter"
-        if not hasattr(src, "_array"):
+        if not isinstance(src, Tensor):
             src, name = self._as_filling(value if src is None else src), "scatter_value"
         elif src.dtype != self.dtype:
             raise RuntimeError("scatter(): Expected self.dtype to be equal to src.dtype")

@@ -1,35 +1,22 @@
 """Reading parts of a tensor: with square brackets, and by the methods that amount to them."""
 
-from __future__ import annotations
-
 import itertools
 import operator
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from ... import core
-from ...compat.lacking import torch_methods
-from ...compat.node_names import renamed
-from ...core.ops import Array
-from ..arrays import (
-    outside,
-    within,
-)
+from ..arrays import outside, within
+from ..base import Array, Family, Tensor, core, renamed
 from ..data import to_array
 from ..dims import ALL, to_axis, to_shape
 from ..places import Key, take, write
 
-if TYPE_CHECKING:
-    from ..tensor import Tensor
-
-
 _NESTED = (list, tuple, range, np.ndarray, core.Tensor, slice, type(None), type(...))
 
 
-@torch_methods
-class Indexing:
+class Indexing(Family):
     def _take(self: Tensor, key: Any, name: str) -> Tensor:
         return self._apply(renamed(take, name), [self], self._array.shape, key)
 
@@ -199,10 +186,10 @@ def _index_part(part: Any) -> Any:
         return slice(*[bound if bound is None else operator.index(bound) for bound in bounds])
     if isinstance(part, np.integer):
         return int(part)
-    if isinstance(part, core.Tensor):
+    if isinstance(part, Tensor):
         array = part._array
     else:
-        of_tensors = type(part) is list and part and isinstance(part[0], core.Tensor)
+        of_tensors = type(part) is list and part and isinstance(part[0], Tensor)
         array = to_array(part, None) if of_tensors else np.array(part)
         if array.ndim and (array.dtype.kind == "f" or not array.size):  # as torch casts it
             array = array.astype(np.int64)

@@ -1,21 +1,15 @@
 """Joining tensors end to end, or side by side."""
 
-from __future__ import annotations
-
 import copy
 import functools
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from ...compat import dtypes
-from ...compat.lacking import not_tensors, torch_keywords
-from ...core.ops import Array, Derivative, Op
+from ...core.ops import Derivative
+from ..base import Array, Op, Tensor, dtypes, not_tensors, torch_keywords
 from ..dims import ALL, to_axis
-
-if TYPE_CHECKING:
-    from ..tensor import Tensor
 
 
 class _Part(Derivative):

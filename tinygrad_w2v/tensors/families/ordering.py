@@ -1,22 +1,14 @@
 """The largest, the smallest, and the order between. A picked element gets the gradient."""
 
-from __future__ import annotations
-
 import collections
 import functools
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from ...compat.lacking import torch_methods
-from ...compat.node_names import renamed
-from ...core.ops import Array, op
+from ..base import Array, Family, Tensor, op, renamed
 from ..dims import Dims, to_axes, to_axis
 from ..places import Key
-
-if TYPE_CHECKING:
-    from ..tensor import Tensor
-
 from .reductions import extreme
 
 
@@ -38,8 +30,7 @@ def _argsort(x: Array, axis: int, descending: bool) -> Array:
     return x.shape[axis] - 1 - np.flip(np.flip(x, axis).argsort(axis, stable=True), axis)
 
 
-@torch_methods
-class Ordering:
+class Ordering(Family):
     def _check_filled(self: Tensor, dim: Dims, error: type[Exception] = RuntimeError) -> None:
         """Each axis to pick an element from must have one."""
         shape = self._array.shape
@@ -86,7 +77,7 @@ class Ordering:
     def _best(self: Tensor, kind: str, other: Any, dim: Any, keepdim: bool) -> Any:
         if other is not None and dim is not None:
             raise TypeError("max() and min() take a dim or another tensor, not both")
-        if hasattr(other, "_array"):  # only by name may the dim be a tensor
+        if isinstance(other, Tensor):  # only by name may the dim be a tensor
             return self.maximum(other) if kind == "max" else self.minimum(other)
         if (dim := other if dim is None else dim) is None:
             name, pick = ("largest", np.maximum) if kind == "max" else ("smallest", np.minimum)

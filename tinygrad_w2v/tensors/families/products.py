@@ -1,21 +1,13 @@
 """Matrix products. Two matrices go to the core's `matmul`; other ranks come down to these."""
 
-from __future__ import annotations
-
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from ... import core
-from ...compat.lacking import not_tensors, torch_methods
-from ...compat.node_names import renamed
-from ...core.ops import Array, Shape, op
-from ..explanations import shapes_cannot_multiply
+from ..base import Array, Family, Shape, Tensor, core, not_tensors, op, renamed
+from ..explanations import cannot_multiply
 from ..promotion import mixed_dtypes
-
-if TYPE_CHECKING:
-    from ..tensor import Tensor
 
 
 @op(a=lambda dy, b: dy * b, b=lambda dy, a: dy * a)
@@ -55,10 +47,9 @@ def _layout(x: Array) -> tuple[Shape, Shape] | None:
     return (x.shape, x.strides) if is_dense else None
 
 
-@torch_methods
-class Products:
+class Products(Family):
     def __matmul__(self: Tensor, other: Tensor) -> Tensor:
-        return self._multiply(other) if isinstance(other, core.Tensor) else NotImplemented
+        return self._multiply(other) if isinstance(other, Tensor) else NotImplemented
 
     def matmul(self: Tensor, other: Tensor) -> Tensor:
         """`self @ other`, for vectors, matrices, and stacks of matrices that broadcast."""
@@ -90,7 +81,7 @@ class Products:
         return self.unsqueeze(1) * vec2
 
     def _multiply(self: Tensor, other: Tensor, ranks: Any = None) -> Any:
-        if not isinstance(other, core.Tensor):
+        if not isinstance(other, Tensor):
             raise not_tensors("matmul", other)
         a, b = self._array, other._array
         if ranks and ranks != (a.ndim, b.ndim):
@@ -105,7 +96,7 @@ class Products:
         if a.ndim == 2 == b.ndim:
             return core.Tensor.__matmul__(self, other)
         if not (a.ndim and b.ndim) or a.shape[-1] != b.shape[-min(2, b.ndim)]:
-            raise RuntimeError(shapes_cannot_multiply(a.shape, b.shape))
+            raise cannot_multiply(a, b)
         if b.ndim == 1 and a.ndim <= 2:
             return self._apply(dot if a.ndim == 1 else mv, [self, other])
         if a.ndim == 1:

@@ -1,31 +1,15 @@
 """Sums, means, spreads and softmax: whatever combines the elements along a dimension."""
 
-from __future__ import annotations
-
 import functools
 import math
 import operator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from ... import core
-from ...compat import dtypes
-from ...compat.lacking import lacks, torch_methods
-from ...compat.node_names import renamed
-from ...core.ops import Array, Op, Shape, op
-from ..arrays import (
-    Axes,
-    evaluate,
-    masked,
-    shifted,
-    sum_over,
-)
+from ..arrays import Axes, evaluate, masked, shifted, sum_over
+from ..base import Array, Family, Op, Shape, Tensor, core, dtypes, lacks, op, renamed
 from ..dims import Dims, to_axes, to_axis
-
-if TYPE_CHECKING:
-    from ..tensor import Tensor
-
 from .elementwise import sign, stepwise
 
 
@@ -153,8 +137,7 @@ def cumsum(x: Array, axis: int) -> Array:
     return x.cumsum(axis, wide).astype(x.dtype, "C", copy=False)
 
 
-@torch_methods
-class Reductions:
+class Reductions(Family):
     def _reduce(self: Tensor, op: Op, dim: Dims, keepdim: bool, *options: Any) -> Tensor:
         if type(keepdim) is not bool:
             raise TypeError("keepdim must be a bool. Several dimensions go in a tuple: (0, 1)")

@@ -1,21 +1,12 @@
 """Filling a tensor with random numbers, and drawing from the weights in one."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from ...compat import dtypes
-from ...compat.lacking import lacks
 from ...compat.stream import stream
-from ...core.ops import Array
-from ..arrays import (
-    quiet,
-)
-
-if TYPE_CHECKING:
-    from ..tensor import Tensor
+from ..arrays import quiet
+from ..base import Array, Tensor, dtypes, lacks
 
 
 class Sampling:

@@ -1,27 +1,15 @@
 """The same elements in another arrangement. Most of these are views: they share the memory."""
 
-from __future__ import annotations
-
 import math
 import operator
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from ...compat import dtypes
-from ...compat.lacking import lacks, torch_methods
-from ...compat.node_names import renamed
-from ...core.ops import Array, Shape, op
-from ..arrays import (
-    Axes,
-    evaluate,
-    masked,
-)
+from ..arrays import Axes, evaluate, masked
+from ..base import Array, Family, Shape, Tensor, dtypes, lacks, op, renamed
 from ..dims import Dims, to_axes, to_axis, to_shape
-
-if TYPE_CHECKING:
-    from ..tensor import Tensor
 
 
 @op(x=lambda dy, old: dy.reshape(old))
@@ -57,8 +45,7 @@ def triangle(x: Array, diagonal: int, lower: bool) -> Array:
     return np.asarray(masked(x, below if lower else ~below), order="C")
 
 
-@torch_methods
-class Shapes:
+class Shapes(Family):
     def _reshaped(self: Tensor, shape: Shape, name: str) -> Tensor:
         return self._apply(renamed(reshape, name), [self], self._array.shape, shape)
 
