@@ -28,6 +28,7 @@ _QUIET_SETTINGS = tuple(_QUIET.items())
 # it again. After one block of the largest size that it adapts to, it keeps up to 64 MB instead.
 np.empty(2**25 - 2**16, np.uint8)
 
+_INTEGERS = {size: np.dtype(f"i{size}") for size in (1, 2, 4, 8)}
 LONGEST_RUN = 4096  # of numbers to add one by one: a float32 total drifts over more
 
 
@@ -46,8 +47,8 @@ def evaluate(op: Op, x: Any, *rest: Any) -> Any:
 
 def masked(x: Array, keep: Array) -> Array:
     """`x` where `keep` is true and 0 elsewhere. `x * keep` would turn inf into NaN."""
-    if type(x) is Array and x.size > 256:  # np.where is slow, so multiply the bits as integers
-        return (x.view(f"i{x.itemsize}") * keep).view(x.dtype)
+    if type(x) is Array:  # np.where is slow, so multiply the bits as integers
+        return (x.view(_INTEGERS[x.itemsize]) * keep).view(x.dtype)
     return np.where(keep, x, x.dtype.type(0))
 
 
@@ -69,35 +70,39 @@ def as_rows(x: Array) -> Array:
 
 
 def product(a: Array, b: Array, by_columns: bool = False) -> Array:
-    """`a @ b` for a matrix b. `dot` starts sooner, but it first fills its result with zeros."""
-    if by_columns:  # the order of the result in memory
-        return product(b.T, a.T).T
+    """`a @ b` for a matrix b, and the result's order in memory. `dot` starts sooner than `@`."""
+    if by_columns:
+        a, b = b.T, a.T
     if a.ndim > 2:
         return product(as_rows(a), b).reshape(*a.shape[:-1], b.shape[1])
-    is_large = len(a) * b.shape[1] > 2**20 and len(b) > 1
-    return a @ b if is_large or type(a) is not type(b) else a.dot(b)
+    is_large = a.size * b.size > 2**24 and len(b) > 1  # dot first fills its result with zeros
+    y = a @ b if is_large or type(a) is not type(b) else a.dot(b)
+    return y.T if by_columns else y
 
 
 def sum_over(x: Array, axes: Axes) -> Array:
     """`x.sum(axes, keepdims=True)`, but without drift, and by a product where that is quicker."""
-    if type(x) is not Array or x.dtype.kind != "f" or len(axes) == x.ndim:
+    if type(x) is not Array or x.dtype.kind != "f" or len(axes) == (ndim := x.ndim):
         return x.sum(axes, keepdims=True)
     for axis in axes:
         length = x.shape[axis]
         if length > LONGEST_RUN and x.strides[axis] != x.itemsize:  # here numpy adds one by one
             runs = np.array_split(x, 2 * length // LONGEST_RUN, axis)
             x = functools.reduce(np.add, [sum_over(run, (axis,)) for run in runs])
-        elif length > 8 * LONGEST_RUN or axis < x.ndim - 2:
+        elif length > 8 * LONGEST_RUN or axis < ndim - 2:
             x = np.add.reduce(x, axis, keepdims=True)
-        elif axis == x.ndim - 1:
-            x = product(x, _ones((length, 1), x.dtype))
         else:
-            row = _ones((1, length), x.dtype)
-            x = row @ x if axis else row.dot(x)
+            row, column = _ones(length, x.dtype.char)
+            if ndim == 2:
+                x = x.dot(column) if axis else row.dot(x)
+            else:
+                x = product(x, column) if axis == ndim - 1 else row @ x
     return x
 
 
-_ones = functools.lru_cache(64)(np.ones)
+@functools.lru_cache(64)
+def _ones(length: int, dtype: str) -> tuple[Array, Array]:
+    return np.ones((1, length), dtype), np.ones((length, 1), dtype)
 
 
 def shifted(x: Array, axis: int) -> Array:
@@ -106,8 +111,9 @@ def shifted(x: Array, axis: int) -> Array:
         if x.size == x.shape[axis]:  # numpy's max is slow to start on each row; argmax is not
             return x - x.flat[x.argmax()]
         if axis == 1 and x.ndim == 2 and x.shape[1] <= 256:
-            return x - x[positions(len(x)), x.argmax(1)][:, None]
+            return x - x.take(x.argmax(1, keepdims=True) + _row_starts(*x.shape))
     return x - x.max(axis, keepdims=True) if x.size else x.copy()
 
 
 positions = functools.lru_cache(16)(np.arange)  # shared, so never written to
+_row_starts = functools.lru_cache(16)(lambda rows, width: np.arange(rows)[:, None] * width)

@@ -66,13 +66,13 @@ def span(array: Array) -> Array:
 class Version:
     """The writes to some memory: how many, and the time of the latest."""
 
-    def __init__(self) -> None:
-        self.count, self.time = 0, -1
+    count, time = 0, -1
 
 
 anywhere = Version()  # in a usual step this stands still from the forward pass until `step()`
 _versions: dict[int, Any] = {}  # by each memory's id, for as long as it lives
-replaced: Notes[Any] = Notes()  # arrays that `.data = ...` took from a tensor, and that tensor
+replaced = Version()  # the same for `.data = ...`
+holders: Notes[Any] = Notes()  # for each array that was replaced so, the tensor that had it
 
 
 def version_of(array: Any, inherited: Version | None = None) -> Version:
@@ -98,5 +98,5 @@ def replace_array(tensor: Any, array: Any) -> None:
     """`tensor.data = ...`. As in torch, the count of writes stays with the tensor."""
     old, tensor._array = tensor._array, lasting_alias(array)
     version_of(tensor._array, version_of(old))
-    replaced[old] = weakref.ref(tensor)
-    anywhere.time = next(clock)
+    holders[old] = weakref.ref(tensor)
+    replaced.time = anywhere.time = next(clock)

@@ -18,7 +18,7 @@ from .versions import check_unchanged
 from .walk import behind, sources
 from .watch import watched, watchers
 
-_LARGE = (Array, Key, Kept, Tensor)  # what a write can spoil, and what is worth freeing
+_LARGE = {Array, Key, Kept}  # what is worth freeing
 
 
 def visit(node: Any, dy: Any, keep: bool = False, hooks: bool = True) -> Parts:
@@ -27,8 +27,8 @@ def visit(node: Any, dy: Any, keep: bool = False, hooks: bool = True) -> Parts:
         dy = _hooked(node, dy)
     if node.op is None:
         return node.backward(dy)
-    if type(dy) is Scattered and node.op.forward is not write.forward:
-        dy = dy.to_dense()
+    if (kind := type(dy)) is Scattered and node.op.forward is not write.forward:
+        dy, kind = dy.to_dense(), Array
     if hasattr(node, "freed"):
         raise RuntimeError(
             "Trying to backward through the graph a second time: the first backward() freed the "
@@ -36,19 +36,15 @@ def visit(node: Any, dy: Any, keep: bool = False, hooks: bool = True) -> Parts:
             "detach() tensors that you carry between steps, or pass retain_graph=True to the "
             "first call."
         )
-    holding = []
-    for _, _, saved in node.edges:
-        for value in saved:
-            if isinstance(value, _LARGE):
-                holding.append(saved)
-    if holding and anywhere.time > node.time:
+    if anywhere.time > node.time:
         check_unchanged(node)
-    traced = type(dy) is Traced and type(node) is Node
-    parts = traced_backward(node, dy) if traced else node.backward(dy)
-    for saved in () if keep else holding:
-        saved.clear()
-        node.freed = True
-    return list(map(_shrunk, parts)) if type(dy) is Array and dy.size > LONGEST_RUN else parts
+    parts = traced_backward(node, dy) if kind is Traced else node.backward(dy)
+    for _, _, saved in () if keep else node.edges:
+        for value in saved:
+            if type(value) in _LARGE or isinstance(value, Tensor):
+                saved.clear()
+                node.freed = True
+    return list(map(_shrunk, parts)) if kind is Array and dy.size > LONGEST_RUN else parts
 
 
 def _shrunk(pair: tuple[Node, Any]) -> tuple[Node, Any]:
@@ -73,12 +69,12 @@ def run_backward(seeds: Any, retain_graph: Any, create_graph: bool, *targets: An
     keep = create_graph if retain_graph is None else retain_graph
     step: Any = functools.partial(visit, keep=True) if keep else visit
     if targets:
-        step = _only_as_far_as(*targets, seeds, keep)
+        step = _only_as_far_as(seeds, keep, *targets)
     loop = enable_grad(graph.backward) if create_graph else graph.backward
     quiet_here().run(loop, seeds, watched(step, list(seeds)) if watchers else step)
 
 
-def _only_as_far_as(targets: Any, arrive: Any, roots: Any, keep: bool) -> Any:
+def _only_as_far_as(roots: Any, keep: bool, targets: Any, arrive: Any) -> Any:
     reached, leading = set(targets), set()  # those with a target behind them
     for node in sorted(behind(*roots), key=lambda node: node.time):
         if not reached.isdisjoint(sources(node)):

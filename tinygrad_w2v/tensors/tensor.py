@@ -61,6 +61,7 @@ class Tensor(
     __slots__ = "_array", "_node", "_grad", "_base", "_viewed_at"
     _array: Any
     _node: Any
+    _base: Any
 
     def __init__(self, *args: Any, device: Any = None) -> None:
         devices.check_device(device)

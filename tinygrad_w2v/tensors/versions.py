@@ -11,7 +11,7 @@ import numpy as np
 
 from ..compat.node_names import kind_of, node_name
 from .base import Array
-from .memory import Version, replaced, version_of, written_since
+from .memory import Version, holders, replaced, version_of, written_since
 from .places import Key
 
 
@@ -29,9 +29,9 @@ def check_unchanged(node: Any) -> None:
         raise changed_error(node, f"written to afterwards (its _version is now {version.count})")
     # torch would go on with an input's new .data, and give the gradient of no function at all.
     # It keeps the old values of a result, and of the weight that Linear transposes.
-    for _, derivative, saved in node.edges:
+    for _, derivative, saved in node.edges if replaced.time > node.time else ():
         for place, value in zip(derivative.needs, saved):
-            holder = place and type(value) is Array and replaced.get(value)
+            holder = place and holders.get(value)
             if not holder or (place == 2 and kind_of(node.op).startswith("linear")):
                 continue
             if holder() is None or not np.array_equal(holder()._array, value, equal_nan=True):

@@ -81,10 +81,9 @@ class Writes:
         if node is None:
             return self
         result._base, node.time = None, next(clock)  # it dates from after its own write
-        for _, _, saved in node.edges:
-            for place, value in enumerate(saved):
-                if value is result._array:  # it saved its result, which now lives here
-                    saved[place] = self._array
+        for _, derivative, saved in node.edges:
+            if 0 in derivative.needs:  # it saved its result, which now lives here
+                saved[derivative.needs.index(0)] = self._array
         if base is None:
             self._node = node
         elif self._array.size:

@@ -85,7 +85,7 @@ def batch_norm(
     if (count := input.numel() // input.size(1)) == 1:
         raise ValueError(f"Expected more than 1 value per channel when training, got {input.shape}")
     inputs, axes = [input.contiguous(), scale, shift], (0, *range(2, input.dim()))
-    kept = Kept(*[x._array for x in inputs], axes, eps)
+    kept = Kept(_arrays=[x._array for x in inputs], _options=(axes, eps))
     y = input._apply(_standardize, inputs, axes, eps, kept)
     if mean is not None and variance is not None and count:
         for average, new in (mean, kept.mean), (variance, kept.variance * (count / (count - 1))):

@@ -1,5 +1,6 @@
 """Functions of one number, applied to every element."""
 
+import functools
 import math
 from collections.abc import Callable
 from typing import Any
@@ -125,16 +126,21 @@ def clamp(x: Array, low: float, high: float) -> Array:
     return x.clip(low, high)
 
 
+@functools.cache
+def _positive(dtype: np.dtype[Any]) -> tuple[Array, Any]:
+    """From 0 up. numpy is quicker given arrays, and four times as quick given both bounds."""
+    return np.zeros((), dtype), np.array(math.inf, dtype) if dtype.kind == "f" else None
+
+
 @op(x=lambda dy, y: evaluate(unless_zero, dy, y))
 def relu(x: Array) -> Array:
-    # Given both bounds, numpy is four times as quick on floats.
-    return x.clip(0, math.inf if x.dtype.kind == "f" else None)
+    return x.clip(*_positive(x.dtype))
 
 
 # As in torch, relu's gradient stays tied to its result, so that its own gradient is 0, not None.
 @op(x=lambda dy, gate: evaluate(unless_zero, dy, gate), gate=lambda dy: np.zeros_like(dy))
 def unless_zero(x: Array, gate: Array) -> Array:
-    return masked(x, gate != 0)
+    return masked(x, gate != _positive(gate.dtype)[0])
 
 
 def _method(op: Op, doc: str) -> Callable[[Tensor], Tensor]:

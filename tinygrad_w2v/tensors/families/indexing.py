@@ -21,6 +21,8 @@ class Indexing(Family):
         return self._apply(renamed(take, name), [self], self._array.shape, key)
 
     def __getitem__(self: Tensor, index: Any) -> Tensor:
+        if type(index) is int:  # the commonest by far, in loops over rows
+            return self._take((index, ...), "select")
         target, key = self._resolve(index)
         return target._take(key, "index" if type(key) is Key else _view_name(key))
 

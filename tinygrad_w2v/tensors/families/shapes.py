@@ -63,7 +63,7 @@ class Shapes(Family):
         """The same memory in another shape. One size may be -1, for whatever is left."""
         if sizes and isinstance(sizes[0], dtypes.dtype):
             raise lacks("view(dtype)")
-        view = self.reshape(to_shape(sizes, size))
+        view = self.reshape(*sizes, shape=size)
         if view._base is None:
             raise RuntimeError(
                 "view size is not compatible with input tensor's size and stride: its elements "
