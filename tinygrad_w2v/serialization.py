@@ -15,7 +15,6 @@ from .compat.checkpoints.pickling import Recipe, Refused, named, pickled, recipe
 from .compat.files import FilePath, atomic_write
 from .compat.lacking import torch_keywords
 from .tensors import Size, Tensor
-from .tensors.copies import _OWN
 from .tensors.sparse_rows import SparseRows
 
 
@@ -118,7 +117,7 @@ def _make(maker: Any, args: tuple[Any, ...]) -> Any:
 def _restore(target: Any, state: Any) -> Any:
     """`target` with its state."""
     names = set(dict.keys(state)) if isinstance(state, dict) else set()
-    if "__array_interface__" in names or (isinstance(target, Tensor) and names & _OWN):
+    if "__array_interface__" in names or (isinstance(target, Tensor) and names & {*dir(Tensor)}):
         raise ValueError("it would choose what memory a value points at")
     if isinstance(target, nn.Module):
         target.__setstate__(state)

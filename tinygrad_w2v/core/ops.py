@@ -28,7 +28,10 @@ class Derivative:
 
     def __init__(self, formula: Function, names: list[str]) -> None:
         self.formula = formula
-        self.needs = [names.index(name) for name in argument_names(formula)[1:]]
+        asked = argument_names(formula)[1:]
+        if not set(asked) <= set(names):
+            raise TypeError(f"after dy, a formula may ask for any of {names}, but not for {asked}")
+        self.needs = [names.index(name) for name in asked]
 
 
 class Op:

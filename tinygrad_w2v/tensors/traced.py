@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from ..core.graph import Node, Parts
+from ..core.graph import Parts
 from .base import Array, Op, lacks
 from .families.joining import cat
 from .memory import written_since
@@ -145,7 +145,7 @@ class Kept(SimpleNamespace):
 
 def traced_backward(node: Any, dy: Traced) -> Parts:
     """`node.backward(dy)`, with each saved input and the result back in its place in the graph."""
-    if type(node) is not Node:  # a user's Function, whose backward is on tensors already
+    if hasattr(node, "function"):  # a user's Function, whose backward is on tensors already
         return node.backward(dy)
     op, nodes = node.op, {derivative: source for source, derivative, _ in node.edges}
     redone: dict[int, Kept] = {}
