@@ -54,14 +54,14 @@ class GPT(nn.Module):
 model = GPT()
 optimizer = optim.AdamW(model.parameters(), lr=0.005)
 
-for step in range(1, 301):
+for step in range(1, 201):
     places = torch.randint(len(ids) - LENGTH, (BATCH, 1)) + torch.arange(LENGTH)
     loss = F.cross_entropy(model(ids[places]).flatten(0, 1), ids[places + 1].flatten())
 
     optimizer.zero_grad()
     loss.backward()
     optimizer.step()
-    if step % 60 == 0:
+    if step % 40 == 0:
         print(f"step {step}: loss {loss.item():.3f}")
 
 text = "then the moon"

@@ -42,6 +42,13 @@ def test_a_program_prints_the_same_on_both(program, tmp_path, monkeypatch, capsy
         assert float(our) == pytest.approx(float(their), rel=1e-5, abs=1.01 * last_digit)
 
 
+@pytest.mark.parametrize("name", ["names_mlp", "tagger", "convnet", "char_lstm", "gpt"])
+def test_compare_agrees_on_a_course(name, tmp_path):
+    (program,) = (path for path in PROGRAMS + COURSE if path.stem == name)
+    report = output(tmp_path / name, "-m", "tinygrad_w2v", "compare", program)
+    assert "tinygrad_w2v and torch agree over" in report
+
+
 def test_the_word2vec_examples_learn(tmp_path):
     sampling, cbow = (output(tmp_path / example.stem, example) for example in EXAMPLES)
     nearest = dict(re.findall(r"nearest to (\w+): (\w+)", sampling))

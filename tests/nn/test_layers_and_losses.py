@@ -49,6 +49,7 @@ Conv1d(4, 6, 2, 2, 1, 2, 2, False) | 4,9
 Conv1d(2, 2, 4, padding='same', padding_mode='circular') | 1,2,6
 Conv2d(2, 3, 3, padding='valid') | 2,2,5,6
 Conv2d(4, 4, (2, 3), (2, 1), (1, 2), (1, 2), 4) | 2,4,5,6
+Conv2d(30, 20, 3) | 2,30,4,5
 Conv2d(2, 3, 2, padding='same', dilation=(1, 3)) | 2,5,6
 Conv2d(1, 2, 3, 3, 2, padding_mode='reflect') | 2,1,5,6
 Conv2d(1, 2, 1, padding=1, padding_mode='replicate') | 2,1,2,2
@@ -171,6 +172,7 @@ F.pad(x, (0, 0, 0, 0, 1, 0)) | 2,3,4
 F.pad(x, (2, 1, 0, 2), 'reflect') | 2,3,4
 F.pad(x, (5, -1), 'replicate') | 2,3,4
 F.pad(x, (4, 1), 'circular') | 2,3,4
+F.pad(x, (-1, 2), 'circular') | 2,3,4
 F.conv1d(x, y, z, 2, 1) | 2,3,6 4,3,2 4
 F.conv2d(x, y, padding=(1, 0), groups=2) | 2,4,5,5 2,2,3,3
 F.conv2d(x[:0], y) | 2,2,5,5 2,2,3,3
@@ -181,12 +183,16 @@ F.layer_norm(x, x.shape[1:], y, z) | 2,3,4 3,4 3,4
 F.batch_norm(x, None, None, y, z, True) | 4,3 3 3
 F.scaled_dot_product_attention(x, y, z) | 2,3,4 2,5,4 2,5,6
 F.scaled_dot_product_attention(x, y, z, is_causal=True, scale=2) | 2,2,3,4 2,2,5,4 2,2,5,4
+F.scaled_dot_product_attention(*[x.transpose(1, 2)] * 3).transpose(1, 2).view(2, 3, 8) | 2,3,2,4
+F.dropout(F.gelu(x.float().mT)) | 2,3,4
+F.max_pool1d(x[:0], 2) | 2,3,4
 F.scaled_dot_product_attention(x, x, x, y, 0.4) | 2,2,3,4 3,3
 F.scaled_dot_product_attention(x, x, x, torch.ones(3, 3).tril(-1).bool()) | 2,2,3,4
 rnn.pad_sequence([x, y, x[:0]], padding_value=-1) | 2,3 4,3
 rnn.pad_sequence((x, y), True) | 2 4
 rnn.pad_packed_sequence(rnn.pack_padded_sequence(x, T([2, 4, 2]), True, False), True, 9, 6) | 3,5,2
 rnn.pad_packed_sequence(rnn.pack_padded_sequence(x, [4, 2, 2])) | 5,3
+rnn.pad_packed_sequence(rnn.PackedSequence(x, T([3, 1]), T([2, 0, 1]))) | 4,2
 """.strip().splitlines()
 
 

@@ -117,6 +117,8 @@ test_as_in_torch = sessions(
         holder.train = nn.Parameter(T([2.0]))
         holder.eval = nn.ReLU()
         holder.eval() is holder, holder
+        holder.values = nn.ReLU()
+        holder.values, list(nn.ModuleDict(dict(a=nn.Tanh())).values()), "values" in dir(nn.ReLU())
         class Wrapper(nn.Module):
             def __getattr__(self, name):
                 try:

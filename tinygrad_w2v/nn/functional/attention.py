@@ -2,10 +2,12 @@
 
 import math
 
+import numpy as np
+
 from ...compat import dtypes
 from ...compat.lacking import torch_keywords
 from ...tensors import Tensor
-from ...tensors.creation import ones
+from ...tensors.creation import from_numpy
 from ...tensors.functions import where
 from .layers import dropout
 
@@ -22,7 +24,9 @@ def attention_weights(
 ) -> Tensor:
     """softmax(Q Kᵀ / √d + mask). Without the √d, long vectors would give all to one key."""
     scores = (query * (1 / math.sqrt(query.size(-1)) if scale is None else scale)) @ key.mT
-    return (scores if mask is None else scores + mask.expand_as(scores)).softmax(-1)
+    scores, others = scores if mask is None else scores + mask, range(scores.dim() - 1)
+    # numpy is slow along many short rows, so the keys' dimension goes first for the softmax.
+    return scores.permute(-1, *others).contiguous().softmax(0).permute(*[i + 1 for i in others], 0)
 
 
 @torch_keywords
@@ -45,10 +49,14 @@ def scaled_dot_product_attention(
     if mask is not None:
         mask = as_scores(~mask if mask.dtype is dtypes.bool else mask, query)
     if is_causal:
-        later = ones(query.size(-2), key.size(-2), dtype=dtypes.bool).triu(1)
-        mask = as_scores(later, query) + (0 if mask is None else mask)
+        later = np.triu(np.full((query.size(-2), key.size(-2)), -np.inf, query._array.dtype), 1)
+        mask = from_numpy(later) if mask is None else mask + from_numpy(later)
     if mask is not None and attn_mask is not None:
         blind = (mask == -math.inf).all(-1, keepdim=True)
         mask = mask.masked_fill(blind, 0)
-    result = dropout(attention_weights(query, key, mask, scale), dropout_p) @ value
-    return result if blind is None else result.masked_fill(blind, 0)
+    weights = attention_weights(query, key, mask, scale)
+    result = (dropout(weights.contiguous(), dropout_p) if dropout_p else weights) @ value
+    result = result if blind is None else result.masked_fill(blind, 0)
+    if query.dim() == 4 and query.stride(1) < query.stride(2) and not dropout_p:
+        return result.transpose(1, 2).contiguous().transpose(1, 2)  # torch keeps heads side by side
+    return result

@@ -34,6 +34,7 @@ def _standardize(x: Array, weight: Array, bias: Array, axes: Axes, eps: float, k
 
 def _affine(x: Tensor, shape: Any, weight: Any, bias: Any, *others: Any) -> list[Any]:
     """The weight and bias, or 1 and 0 for None; and any others. All must be of this shape."""
+    x._require_floating("normalizing")
     given = [x.new_ones(shape) if weight is None else weight]
     given += [x.new_zeros(shape) if bias is None else bias, *others]
     for other in given:
@@ -81,7 +82,7 @@ def batch_norm(
     if not training:
         if mean is None or variance is None:
             raise RuntimeError("running_mean and running_var must be defined in evaluation mode")
-        return (input - mean) * (scale * (variance + eps).rsqrt()) + shift
+        return (input.contiguous() - mean) * (scale * (variance + eps).rsqrt()) + shift
     if (count := input.numel() // input.size(1)) == 1:
         raise ValueError(f"Expected more than 1 value per channel when training, got {input.shape}")
     inputs, axes = [input.contiguous(), scale, shift], (0, *range(2, input.dim()))

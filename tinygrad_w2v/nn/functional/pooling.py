@@ -77,6 +77,7 @@ def _average_pooling(dims: int) -> Any:
         divisor_override: int | None = None,
     ) -> Tensor:
         """The mean of each window. `stride` is the window's size unless given."""
+        input._require_floating("avg_pool")
         settings = kernel_size, stride or kernel_size, padding, 1, ceil_mode
         ones = input.new_ones(1, *input.shape[-dims:])
         counts = _pool(dims, ones, *settings, fill=count_include_pad, beyond=0).sum(0)

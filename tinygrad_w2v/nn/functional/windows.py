@@ -1,6 +1,7 @@
 """Padding an input, sliding a window over it, and convolution, which does both."""
 
 import itertools
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -30,19 +31,18 @@ def pad(input: Tensor, pad: Sequence[int], mode: str = "constant", value: Any = 
     if mode not in modes or (value and mode != "constant"):
         raise RuntimeError(f"mode must be one of {list(modes)}, and only the first takes a value")
     for dim, before, after in zip(range(-1, -len(pad), -1), pad[::2], pad[1::2]):
-        length, later = input.size(dim), [slice(None)] * (-1 - dim)
-        places = np.arange(-before, length + after)  # where each element comes from
+        length, kept = input.size(dim), input.size(dim) + min(before, 0) + min(after, 0)
+        first, added = max(-before, 0), (max(before, 0), max(after, 0))  # a size below 0 cuts
         if mode != "constant":
-            reach = max(before, after, 0)
-            if reach >= length + (mode == "circular") and mode != "replicate":
-                raise RuntimeError(f"padding of {reach} is too much for a dimension of {length}")
-            sources = np.pad(np.arange(length), reach, modes[mode])[places + reach]
-            input = input.index_select(dim, tensor(sources))
+            if max(added) > {"reflect": length - 1, "circular": kept}.get(mode, math.inf):
+                raise RuntimeError(f"padding of {added} is too much for a dimension of {length}")
+            cycle = np.arange(first, first + kept) if mode == "circular" else np.arange(length)
+            sources = np.pad(cycle, added, modes[mode])[first * (mode != "circular") :]
+            input = input.index_select(dim, tensor(sources[: length + before + after]))
         elif before or after:
             shape = [*input.shape[:dim], length + before + after, *input.shape[dim:][1:]]
-            kept = input[..., max(-before, 0) : max(length + min(after, 0), 0), *later]
-            input, start = input.new_full(shape, value or 0), max(before, 0)
-            input[..., start : start + kept.size(dim), *later] = kept
+            middle, input = input.narrow(dim, first, kept), input.new_full(shape, value or 0)
+            input[..., added[0] : added[0] + kept, *[slice(None)] * (-1 - dim)] = middle
     return input if any(pad) else input.clone()
 
 
@@ -65,7 +65,7 @@ def windows(x: Tensor, size: Sizes, stride: Sizes, dilation: Sizes) -> Tensor:
     """From (channels, *lengths, ...) to (channels, place in the window, *windows, ...)."""
     along = []
     for n, k, s, d in zip(x.shape[1:], size, stride, dilation):
-        if min(k, s, d) < 1 or (starts := n - (k - 1) * d) < 1:
+        if min(k, s, d) < 1 or ((starts := n - (k - 1) * d) < 1 and k > 1):
             raise RuntimeError(f"kernel size {k}, stride {s} and dilation {d} do not fit size {n}")
         along.append([slice(i * d, i * d + starts, s) for i in range(k)])
     places = list(itertools.product([slice(None)], *along))
@@ -98,10 +98,13 @@ def convolve(
         raise RuntimeError("padding must be sizes, 'valid', or with a stride of 1, 'same'")
     batch = x if x.dim() == dims + 2 else x[None]
     columns = windows(batch.permute(*range(1, dims + 2), 0), size, stride, dilation)
-    filters = weight.reshape(groups, outputs // groups, -1)
-    y = filters @ columns.view(groups, filters.size(2), -1)
-    y = y if bias is None else y + bias.view(groups, outputs // groups, 1)
-    y = y.view(outputs, *columns.shape[2:]).permute(-1, *range(dims + 1)).contiguous()
+    # With few weights, a product for each row of the picture is quicker than one for it all.
+    rows = columns.size(2) if dims == 2 and weight.numel() < 5000 else 1
+    filters = weight.reshape(groups, 1, outputs // groups, -1).expand(-1, rows, -1, -1)
+    y = filters @ columns.view(groups, filters.size(3), rows, -1).transpose(1, 2)
+    y = y if bias is None else y + bias.view(groups, 1, outputs // groups, 1)
+    y = y.view(*y.shape[:3], math.prod(columns.shape[2:-1]) // rows, len(batch))
+    y = y.permute(4, 0, 2, 1, 3).contiguous().view(len(batch), outputs, *columns.shape[2:-1])
     return y if x is batch else y[0]
 
 

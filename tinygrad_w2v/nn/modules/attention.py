@@ -66,6 +66,8 @@ class MultiheadAttention(Module):
         average_attn_weights: bool = True,
         is_causal: bool = False,
     ) -> tuple[Tensor, Tensor | None]:
+        if self.bias_k is not None or self.add_zero_attn:  # in a layer that torch saved
+            raise lacks("the arguments add_bias_kv= and add_zero_attn=")
         if is_causal and attn_mask is None:
             raise RuntimeError("is_causal only describes attn_mask, so give that too")
         turned = self.batch_first and query.dim() == 3
@@ -83,7 +85,7 @@ class MultiheadAttention(Module):
 
         p, weights = self.dropout if self.training else 0.0, None
         if need_weights:
-            weights = F.dropout(attention_weights(q, k, mask), p)
+            weights = F.dropout(attention_weights(q, k, mask).contiguous(), p)
             heads, weights = weights @ v, weights.mean(-3) if average_attn_weights else weights
         else:
             heads = F.scaled_dot_product_attention(q, k, v, mask, p)

@@ -35,11 +35,11 @@ class _Numbered(Module):
         return self.__dict__[self._record][self._name_at(index)]
 
     def __setitem__(self, index: int, item: Any) -> None:
-        self._file(self._record, self._name_at(index), item)
+        self._file_member(self._record, self._name_at(index), item)
 
     def append(self, module: Any) -> Self:
         """Add one at the end."""
-        self._file(self._record, str(len(self)), module, replace=False)
+        self._file_member(self._record, str(len(self)), module, replace=False)
         return self
 
     def extend(self, modules: Iterable[Any]) -> Self:
@@ -94,9 +94,12 @@ class ParameterList(_Numbered):
     def __init__(self, values: Iterable[Any] | None = None) -> None:
         super().__init__(values)
 
-    def _file(self, record: str, name: str, value: Any, replace: bool = True) -> None:
+    def _file_member(self, record: str, name: str, value: Any, replace: bool = True) -> None:
         plain = record == self._record and type(value) is Tensor
-        super()._file(record, name, Parameter(value) if plain else value, replace)
+        super()._file_member(record, name, Parameter(value) if plain else value, replace)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_size": len(self)}  # torch needs it, in a list that was saved whole
 
     def extra_repr(self) -> str:
         sizes = [f"{p.dtype} of size {'x'.join(map(str, p.shape))}" for p in self]

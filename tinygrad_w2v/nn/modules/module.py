@@ -126,11 +126,11 @@ class Module(ModuleState):
         for child in self.children() if recurse else ():
             child._apply(fn)
         with no_grad():
-            for _, parameter in self._named("_parameters", "", recurse=False, once=True):
+            for _, parameter in self._named_in("_parameters", "", recurse=False, once=True):
                 parameter.data = fn(parameter)
                 if parameter.grad is not None:
                     parameter.grad.data = fn(parameter.grad)
-        for name, buffer in self._named("_buffers", "", recurse=False, once=False):
+        for name, buffer in self._named_in("_buffers", "", recurse=False, once=False):
             self._buffers[name] = fn(buffer)
         return self
 
@@ -199,9 +199,9 @@ def _run_hooks_from_now_on() -> None:
     Module.__call__ = __call__  # type: ignore[assignment]
 
 
-def _add_hook(hooks: OrderedDict[int, Any], hook: Any, prepend: bool) -> RemovableHandle:
+def _add_hook(hooks: OrderedDict[Any, Any], hook: Any, prepend: bool) -> RemovableHandle:
     _run_hooks_from_now_on()
-    key = next(core.graph.clock)  # never used twice, so an old handle cannot remove a new hook
+    key = object()  # never used twice, so an old handle cannot remove a new hook
     hooks[key] = hook
     hooks.move_to_end(key, last=not prepend)
     return RemovableHandle(lambda: hooks.__delitem__(key) if key in hooks else None)

@@ -151,13 +151,13 @@ class RNNBase(_Recurrent):
         return self._first_state(hx, x, self.num_layers * len(self._suffixes(0)), *batch)
 
     def _run_packed(self, input: PackedSequence, hx: Any) -> tuple[Any, State]:
-        x, sizes, order, unsort = input
+        x, sizes, order, _ = input
         state = self._first_states(hx, x, sizes[0].item())
         groups = [list(same) for _, same in itertools.groupby(sizes.tolist())]
         parts = x.split([sum(group) for group in groups])
         runs = [part.view(len(group), group[0], -1) for part, group in zip(parts, groups)]
         runs, state = self._run(runs, state if order is None else [h[:, order] for h in state])
-        state = state if unsort is None else [part.index_select(1, unsort) for part in state]
+        state = state if order is None else [h.index_select(1, order.argsort()) for h in state]
         return input._replace(data=cat([run.flatten(0, 1) for run in runs])), state
 
     def _run(self, runs: list[Tensor], state: State) -> tuple[list[Tensor], State]:

@@ -22,13 +22,15 @@ class _Shortcut:
     Python calls `__getattr__` only after making an error, which takes five times as long as this.
     """
 
-    def __init__(self, record: str, name: str) -> None:
-        self.record, self.name = record, name
+    def __init__(self, home: Any, record: str, name: str) -> None:
+        self.home, self.record, self.name = home, record, name
 
     def __get__(self, module: Any, owner: type) -> Any:
         try:
             return module.__dict__[self.record][self.name]
-        except (KeyError, AttributeError):
+        except (KeyError, AttributeError):  # no such member here, so hide nothing of a later base
+            if hasattr(later := super(self.home, owner if module is None else module), self.name):
+                return getattr(later, self.name)
             message = f"'{owner.__name__}' object has no attribute '{self.name}'"
             raise AttributeError(message) from None
 
@@ -41,23 +43,26 @@ class ModuleTree(core.Module):
         vars(self).update(_non_persistent_buffers_set=set())  # these stay out of the state dict
 
     def _record_of(self, name: str) -> str | None:
-        return next((record for record in RECORDS if name in vars(self).get(record, ())), None)
+        for record in RECORDS:
+            if name in self.__dict__.get(record, ()):
+                return record
+        return None
 
     def __getattr__(self, name: str) -> Any:
         if (record := self._record_of(name)) is None:
             return object.__getattribute__(self, name)  # raises the error that brought us here
         if not any(name in vars(kind) for kind in type(self).__mro__):
-            setattr(type(self), name, _Shortcut(record, name))
+            setattr(type(self), name, _Shortcut(type(self), record, name))
         return vars(self)[record][name]
 
     def __setattr__(self, name: str, value: Any) -> None:
         """`self.w = Parameter(...)` comes here, and is filed by its type."""
         if isinstance(value, Parameter):
-            self._file("_parameters", name, value)
+            self._file_member("_parameters", name, value)
         elif isinstance(value, core.Module) and self._record_of(name) != "_parameters":
-            self._file("_modules", name, value)
+            self._file_member("_modules", name, value)
         elif record := self._record_of(name):
-            self._file(record, name, value)
+            self._file_member(record, name, value)
         else:
             super().__setattr__(name, value)
 
@@ -69,10 +74,11 @@ class ModuleTree(core.Module):
             super().__delattr__(name)
 
     def __dir__(self) -> list[str]:
-        names = [*super().__dir__(), *self._parameters, *self._buffers, *self._modules]
+        names = [name for name in dir(type(self)) if hasattr(type(self), name)]  # no shortcuts
+        names += [*vars(self), *self._parameters, *self._buffers, *self._modules]
         return [name for name in set(names) if not name[0].isdigit()]
 
-    def _file(self, record: str, name: str, value: Any, replace: bool = True) -> None:
+    def _file_member(self, record: str, name: str, value: Any, replace: bool = True) -> None:
         """Put a member in its record. With `replace`, it takes the name from whatever had it."""
         members, kind = self.__dict__.get(record), RECORDS[record]
         if members is None:
@@ -93,17 +99,17 @@ class ModuleTree(core.Module):
 
     def register_parameter(self, name: str, param: Parameter | None) -> None:
         """Like assigning it, but None also keeps the name for a parameter."""
-        self._file("_parameters", name, param, replace=False)
+        self._file_member("_parameters", name, param, replace=False)
 
     def register_buffer(self, name: str, tensor: Tensor | None, persistent: bool = True) -> None:
         """Keep a tensor that is not trained, but is converted and, if `persistent`, saved."""
-        self._file("_buffers", name, tensor, replace=False)
+        self._file_member("_buffers", name, tensor, replace=False)
         unsaved = self._non_persistent_buffers_set
         (unsaved.discard if persistent else unsaved.add)(name)
 
     def add_module(self, name: str, module: core.Module | None) -> None:
         """Like assigning it, under any name that is still free."""
-        self._file("_modules", name, module, replace=False)
+        self._file_member("_modules", name, module, replace=False)
 
     register_module = add_module
 
@@ -120,7 +126,7 @@ class ModuleTree(core.Module):
                 if child is not None:
                     yield from child.named_modules(memo, _dotted(prefix, name), remove_duplicate)
 
-    def _named(self, record: str, prefix: str, recurse: bool, once: bool) -> Named:
+    def _named_in(self, record: str, prefix: str, recurse: bool, once: bool) -> Named:
         seen = set()
         modules = self.named_modules(prefix=prefix, remove_duplicate=once)
         for path, module in modules if recurse else [(prefix, self)]:
@@ -133,17 +139,17 @@ class ModuleTree(core.Module):
         self, prefix: str = "", recurse: bool = True, remove_duplicate: bool = True
     ) -> Named:
         """Each parameter with its dotted name, such as "layers.0.weight"."""
-        return self._named("_parameters", prefix, recurse, remove_duplicate)
+        return self._named_in("_parameters", prefix, recurse, remove_duplicate)
 
     def named_buffers(
         self, prefix: str = "", recurse: bool = True, remove_duplicate: bool = True
     ) -> Named:
         """Each buffer with its dotted name."""
-        return self._named("_buffers", prefix, recurse, remove_duplicate)
+        return self._named_in("_buffers", prefix, recurse, remove_duplicate)
 
     def named_children(self) -> Named:
         """The modules directly inside this one, each with its name."""
-        return self._named("_modules", "", recurse=False, once=True)
+        return self._named_in("_modules", "", recurse=False, once=True)
 
 
 def _dotted(path: str, name: str) -> str:

@@ -69,13 +69,13 @@ def pad_packed_sequence(
     total_length: int | None = None,
 ) -> tuple[Tensor, Tensor]:
     """The reverse of `pack_padded_sequence`: the padded batch, and the lengths."""
-    data, sizes, _, unsort = sequence
+    data, sizes, order, _ = sequence
     if (steps := len(sizes) if total_length is None else total_length) < len(sizes):
         raise ValueError(f"total_length={steps} is less than the longest length, {len(sizes)}")
     going = arange(sizes[0].item()) < sizes[:, None]
     padded = data.new_full((steps, going.size(1), *data.shape[1:]), padding_value)
     padded[going.nonzero(as_tuple=True)] = data
     padded = padded.transpose(0, 1) if batch_first else padded
-    if unsort is None:
+    if order is None:
         return padded, going.sum(0)
-    return padded.index_select(0 if batch_first else 1, unsort), going.sum(0)[unsort]
+    return padded.index_select(int(not batch_first), back := order.argsort()), going.sum(0)[back]
