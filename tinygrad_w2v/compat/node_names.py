@@ -12,7 +12,7 @@ from ..core.ops import Op
 
 Outline = tuple[Any, ...]
 
-_WEIGHT, _VIEW = ("TBackward0", 1), ("ViewBackward0", 0)
+WEIGHT, _VIEW = ("TBackward0", 1), ("ViewBackward0", 0)
 _LOG_P = ("LogSoftmaxBackward0", 0)
 _TERMS = ("MulBackward0", _LOG_P, 1)
 _SUMMED = ("NegBackward0", ("SumBackward0", _TERMS))
@@ -22,11 +22,11 @@ _SUMMED = ("NegBackward0", ("SumBackward0", _TERMS))
 _OUTLINES: dict[str, Outline] = {
     "matmul": ("MmBackward0", 0, 1),
     "stacked_matmul": ("UnsafeViewBackward0", ("StackedMatmulBackward", 0, 1)),
-    "linear": ("UnsafeViewBackward0", ("MmBackward0", _VIEW, _WEIGHT)),
-    "linear 1": ("SqueezeBackward4", ("MmBackward0", ("UnsqueezeBackward0", 0), _WEIGHT)),
-    "linear 2": ("MmBackward0", 0, _WEIGHT),
-    "linear_with_bias": ("ViewBackward0", ("AddmmBackward0", 2, _VIEW, _WEIGHT)),
-    "linear_with_bias 2": ("AddmmBackward0", 2, 0, _WEIGHT),
+    "linear": ("UnsafeViewBackward0", ("MmBackward0", _VIEW, WEIGHT)),
+    "linear 1": ("SqueezeBackward4", ("MmBackward0", ("UnsqueezeBackward0", 0), WEIGHT)),
+    "linear 2": ("MmBackward0", 0, WEIGHT),
+    "linear_with_bias": ("ViewBackward0", ("AddmmBackward0", 2, _VIEW, WEIGHT)),
+    "linear_with_bias 2": ("AddmmBackward0", 2, 0, WEIGHT),
     "class_cross_entropy": ("NllLossBackward0", _LOG_P),
     "cross_entropy": ("NegBackward0", ("SumBackward1", _TERMS)),
     "cross_entropy 0": _SUMMED,
@@ -34,6 +34,7 @@ _OUTLINES: dict[str, Outline] = {
     "floor_divide": ("NotImplemented", 0, 1),
     "divide_whole": ("DivBackward2", 0, 1),
     "remainder": ("RemainderBackward1", 0, 1),
+    "contract": ("EinsumBackward0", 0, 1),
     "rsub": ("RsubBackward1", 1),
     "pow_tensors": ("PowBackward1", 0, 1),
     "rpow": ("PowBackward2", 1),
@@ -52,8 +53,8 @@ _OUTLINES: dict[str, Outline] = {
     "squeeze_product": ("SqueezeBackward4", 0),
     "reshaped_copy": ("UnsafeViewBackward0", ("CloneBackward0", 0)),
     "as_strided": ("AsStridedBackward0", 0),
-    "write": ("CopySlices", 1, 0),
-    "copy": ("CopyBackwards", 1, 0),
+    "write": ("torch::autograd::CopySlices", 1, 0),
+    "copy": ("torch::autograd::CopyBackwards", 1, 0),
     "index_put": ("IndexPutBackward0", 1, 0),
     "scatter": ("ScatterBackward0", 1, 0),
     "scatter_value": ("ScatterBackward1", 1),
@@ -92,7 +93,7 @@ def kind_of(op: Op) -> str:
 
 def outline(node: Any) -> Outline:
     if node.op is None:
-        return ("AccumulateGrad",)
+        return ("torch::autograd::AccumulateGrad",)
     name, inputs = name_of(node.op), range(len(node.op.derivatives))
     if hasattr(node, "function"):  # a user's own
         return f"{name}Backward", *inputs
@@ -101,4 +102,4 @@ def outline(node: Any) -> Outline:
 
 
 def node_name(node: Any) -> str:
-    return outline(node)[0]
+    return outline(node)[0].rpartition(":")[2]

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..compat.lacking import mark_missing
-from ..compat.node_names import Outline, name_of, outline
+from ..compat.node_names import WEIGHT, Outline, name_of, outline
 from ..core.graph import unbroadcast
 from .arrays import quiet
 from .base import Tensor, lacks, not_tensors
@@ -23,7 +23,7 @@ def grad_fn(node: Any, part: Outline | None = None) -> GradFn:
     """The same object each time, of a class with torch's name, as graph walkers expect."""
     node = getattr(node, "call", node)  # a Function's several results have one node in torch
     part = part or outline(node)
-    return _shown.setdefault((id(node), part), _class_named(part[0])(node, part))
+    return _shown.setdefault((id(node), part), _class_named(part[0].rpartition(":")[2])(node, part))
 
 
 @functools.cache
@@ -41,7 +41,7 @@ class GradFn:
         return self._outline[0]
 
     def __repr__(self) -> str:
-        return f"<{self.name()} object at {id(self):#x}>"
+        return f"<{type(self).__name__} object at {id(self):#x}>"
 
     def _edges(self) -> list[Any]:
         """For each input of our operation, its edge, or None if it needs no gradient."""
@@ -67,20 +67,22 @@ class GradFn:
     def __call__(self, gradient: Any) -> Any:
         if not isinstance(gradient, Tensor):
             raise not_tensors(self.name(), gradient)
+        node, edges = self._node, self._outline[1:]
         if self.name() == "TBackward0":
             return gradient.t()
-        node, grads = self._node, []
-        inner = [to[0] for to in self._outline[1:] if type(to) is not int]
-        if self._outline != outline(node) or set(inner) - {"TBackward0"}:
+        if self._outline != outline(node) or any(type(to) is tuple and to != WEIGHT for to in edges):
             raise lacks(f"{self.name()} as a step of its own: it is part of {name_of(node.op)}")
         parts = quiet().run(visit, node, gradient._array, True, False)
-        found: Any = {derivative: part for (_, derivative, _), part in zip(node.edges, parts)}
-        for to in self._outline[1:]:
-            source, part = found.get(node.op.derivatives[to if type(to) is int else to[1]], (0, 0))
-            part = part.to_dense() if type(part) is Scattered else part
-            grad = gradient._wrap(np.array(unbroadcast(part, source.shape))) if source else None
-            grads.append(grad if type(to) is int or grad is None else grad.t())
-        return grads[0] if len(grads) == 1 else tuple(grads)
+        found = {edge[1]: part for edge, (_, part) in zip(node.edges, parts)}
+
+        def along(to: Any) -> Tensor | None:
+            part = found.get(node.op.derivatives[1 if to == WEIGHT else to])
+            if part is None:
+                return None
+            grad = gradient._wrap(np.array(part.to_dense() if type(part) is Scattered else part))
+            return grad.t() if to == WEIGHT else grad
+
+        return along(edges[0]) if len(edges) == 1 else tuple(map(along, edges))
 
 
 class Nodes:

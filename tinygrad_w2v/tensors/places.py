@@ -63,7 +63,7 @@ class Scattered:
             return self.to_dense()
         rows = np.concatenate([key[0].ravel() for key, _ in self.pieces], dtype=np.int64)
         values = [values.reshape(key[0].size, self.shape[1]) for key, values in self.pieces]
-        return SparseRows(self.shape, rows, np.concatenate(values))
+        return SparseRows(self.shape, rows, np.concatenate(values) if values[1:] else values[0])
 
 
 def _add_at(total: Array, key: Any, values: Array) -> None:

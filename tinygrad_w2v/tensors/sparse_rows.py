@@ -13,21 +13,21 @@ from .base import Array, Shape, Tensor
 _LACKING = "tinygrad_w2v does not have this operation for sparse tensors: call .to_dense() first"
 
 
-def add_rows(table: Array, rows: Array, values: Array) -> None:
-    """`table[rows] += values`, with a repeated row counted each time."""
+def add_rows(table: Array, rows: Array, values: Array, add: Any = np.add) -> None:
+    """`table[rows] += values`, with a repeated row counted each time. `add` may be subtract."""
     if table.ndim == 1:  # np.add.at is quick on single numbers, and slow on rows
-        np.add.at(table, rows.ravel(), values.ravel())
+        add.at(table, rows.ravel(), values.ravel())
     elif table.size <= 2**17 and table.flags.c_contiguous:  # so treat a small one as flat
-        np.add.at(table.ravel(), _cell_numbers(table.shape).take(rows, 0).ravel(), values.ravel())
+        add.at(table.ravel(), _cell_numbers(table.shape).take(rows, 0).ravel(), values.ravel())
     else:
         rows = rows.ravel()
         values = values.reshape(len(rows), *table.shape[1:])
         if len(rows) <= 8 or values[0].size >= 512:  # few or wide rows: a loop is quickest
             for row, value in zip(rows.tolist(), values):
-                table[row] += value
+                add(table[row], value, table[row])
         else:
             rows, sums = sum_repeats(rows % np.intp(len(table)), values)
-            table[rows] += sums
+            table[rows] = add(table.take(rows, 0), sums, sums)
 
 
 @functools.lru_cache(16)
@@ -74,12 +74,9 @@ class SparseRows:
             return self
         return SparseRows(self.shape, *sum_repeats(self.rows, self.values), coalesced=True)
 
-    def add_to(self, total: Array) -> None:
-        add_rows(total, self.rows, self.values)
-
     def to_dense(self) -> Array:
         table = np.zeros(self.shape, self.dtype)
-        self.add_to(table)
+        add_rows(table, self.rows, self.values)
         return table
 
     def astype(self, dtype: Any, order: str = "K") -> SparseRows:
@@ -112,7 +109,7 @@ class SparseRows:
             ufunc in (np.add, np.subtract)
             and options.get("out", [None])[0] is inputs[0] is not self
         ):
-            (self if ufunc is np.add else -self).add_to(inputs[0])
+            add_rows(inputs[0], self.rows, self.values, ufunc)
             return inputs[0]
         if method == "__call__" and inputs[-1] is self and not options:
             if ufunc is np.multiply:
@@ -170,13 +167,16 @@ class Sparse:
 
     def values(self: Tensor) -> Tensor:
         """The rows that are listed."""
-        return self._wrap(self._rows(coalesced=True).values)
+        return self._rows(coalesced=True) and self._values()
 
     def _indices(self: Tensor) -> Tensor:
         return self._wrap(self._rows().rows[None])
 
     def _values(self: Tensor) -> Tensor:
-        return self._wrap(self._rows().values)
+        rows = self._rows()
+        if rows.values.base is not None:  # it may be another gradient's too, and users write to it
+            rows.values = rows.values.copy()
+        return self._wrap(rows.values)
 
     def _nnz(self: Tensor) -> int:
         return len(self._rows().rows)

@@ -25,21 +25,17 @@ from .losses import (
 )
 
 
-def _across_classes(dy: Array) -> Array:
-    return dy[:, None] if dy.ndim else dy
-
-
-def _times(rows: Array, dy: Array, count: Any) -> Array:
+def _times(rows: Array, dy: Array) -> Array:
     """Each case's row, times the gradient of its loss. That is 1 when this is the loss itself."""
-    if type(dy) is not dy.dtype.type or dy != 1 or count != 1:
-        rows *= _across_classes(per_case(dy, count))
-    return rows
+    if type(dy) is dy.dtype.type and dy == 1:
+        return rows
+    return rows * (dy[:, None] if dy.ndim else dy)
 
 
 # Where each row of the target adds up to 1, x gets the familiar softmax(x) - target.
 @op(
-    x=lambda dy, target, count, kept: _times(kept.exps * kept.scale - target, dy, count),
-    target=lambda dy, x, count: _times(-evaluate(log_softmax, x, 1), dy, count),
+    x=lambda dy, target, count, kept: _times(kept.exps * kept.scale - target, per_case(dy, count)),
+    target=lambda dy, x, count: _times(-evaluate(log_softmax, x, 1), per_case(dy, count)),
 )
 def _cross_entropy(x: Array, target: Array, count: Any, kept: Kept) -> Array:
     # -log p = log Σ exp s - s, for the shifted scores s. Neither term is negative, so they can be
@@ -68,23 +64,19 @@ def _nll_loss(x: Array, shape: Shape, key: Key, weights: Any, count: Any, kept: 
     return reduced(_weighed(-x[key], weights), count)
 
 
-def _class_gradient(dy: Array, key: Key, weights: Any, count: Any, kept: Kept) -> Array:
-    """softmax(x), less 1 at the target."""
-    each = _weighed(per_case(dy, count), weights)
-    grad = kept.exps * (_across_classes(each) / kept.totals)
-    grad[key] -= each
-    return grad
-
-
-@op(x=_class_gradient)
+# The formula names the key so that, as in torch, a change to the target is noticed.
+@op(x=lambda dy, key, kept: _times(kept.p_minus_target, dy))
 def _class_cross_entropy(
-    x: Array, shape: Shape, key: Key, weights: Any, count: Any, kept: Kept
+    x: Array, _: Shape, key: Key, weights: Any, count: Any, kept: Any
 ) -> Array:
-    scores = shifted(x, 1)
-    picked = scores[key]
-    kept.exps = np.exp(scores, out=scores)
-    kept.totals = sum_over(kept.exps, (1,))
-    return reduced(_weighed(np.log(kept.totals[:, 0]) - picked, weights), count)
+    p = shifted(x, 1)  # each step from scores to gradient is in place: a vocabulary is wide
+    picked = p[key]
+    totals = sum_over(np.exp(p, out=p), (1,))[:, 0]
+    share = _weighed(per_case(x.dtype.type(1), count), weights)
+    p *= (share / totals)[:, None]
+    p[key] -= share
+    kept.p_minus_target = p
+    return reduced(_weighed(np.log(totals) - picked, weights), count)
 
 
 def cross_entropy(
@@ -121,6 +113,8 @@ def cross_entropy(
         input, target = input.view(1, input.size(0)), target.view(1, -1)
     if x.dtype != y.dtype:
         input, target = _same_dtype(input, target)
+    if not input._array.shape[1] and reduction != "mean":  # no classes: each loss is an empty sum
+        return _reduce(-(input * target).sum(1), reduction)
     if label_smoothing > 0:
         target = target * (1 - label_smoothing) + label_smoothing / max(input.size(1), 1)
     if weight is not None:

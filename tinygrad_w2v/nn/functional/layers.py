@@ -30,7 +30,7 @@ def _linear(x: Array, weight: Array, by_columns: bool) -> Array:
     return product(x, weight.T)
 
 
-@op(**_LINEAR, bias=lambda dy: sum_over(as_rows(dy), (0,))[0])
+@op(**_LINEAR, bias=lambda dy: dy)
 def _linear_with_bias(x: Array, weight: Array, bias: Array, by_columns: bool) -> Array:
     y = product(x, weight.T)
     y += bias

@@ -78,7 +78,7 @@ class Products(Family):
         """The matrix of all products of two vectors' elements."""
         if self.ndim != 1 or vec2.ndim != 1:
             raise RuntimeError(f"outer needs two vectors, but got {self.shape} and {vec2.shape}")
-        return self.unsqueeze(1) * vec2
+        return self.reshape(len(self), 1) * vec2
 
     def _multiply(self: Tensor, other: Tensor, ranks: Any = None) -> Any:
         if not isinstance(other, Tensor):
