@@ -45,8 +45,8 @@ test_as_in_torch = sessions(
         F.cross_entropy(F.linear(x, fast), y).backward(), w.grad
     """,
     through_views_writes_and_hooks="""
-        w = T([1.0, 2, 3], requires_grad=True)
-        out = torch.zeros(2, 3)
+        w = T([1.0, 2, 3], dtype=torch.float64, requires_grad=True)
+        out = torch.zeros(2, 3).double()
         out[0] = w * w
         row = out[1]
         row += w.exp()

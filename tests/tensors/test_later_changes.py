@@ -41,7 +41,10 @@ def gradient(expression, make, change):
     torch.manual_seed(0)
     x, n = torch.rand(3, 3).mul(4).requires_grad_(), make(1)
     try:
-        y = eval(expression, globals() | dict(F=torch.nn.functional, x=x, n=n, index=torch.tensor([0, 1, 2])))
+        y = eval(
+            expression,
+            globals() | dict(F=torch.nn.functional, x=x, n=n, index=torch.tensor([0, 1, 2])),
+        )
     except (TypeError, RuntimeError):
         return None
     if change:

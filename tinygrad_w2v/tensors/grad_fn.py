@@ -10,7 +10,6 @@ import numpy as np
 
 from ..compat.lacking import mark_missing
 from ..compat.node_names import WEIGHT, Outline, name_of, outline
-from ..core.graph import unbroadcast
 from .arrays import quiet
 from .base import Tensor, lacks, not_tensors
 from .passes import visit
@@ -70,7 +69,9 @@ class GradFn:
         node, edges = self._node, self._outline[1:]
         if self.name() == "TBackward0":
             return gradient.t()
-        if self._outline != outline(node) or any(type(to) is tuple and to != WEIGHT for to in edges):
+        if self._outline != outline(node) or any(
+            type(to) is tuple and to != WEIGHT for to in edges
+        ):
             raise lacks(f"{self.name()} as a step of its own: it is part of {name_of(node.op)}")
         parts = quiet().run(visit, node, gradient._array, True, False)
         found = {edge[1]: part for edge, (_, part) in zip(node.edges, parts)}

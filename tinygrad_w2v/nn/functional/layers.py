@@ -7,7 +7,7 @@ from ...compat.caller import warn
 from ...compat.lacking import not_tensors, torch_keywords
 from ...core.ops import Array, op
 from ...tensors import Tensor
-from ...tensors.arrays import as_rows, product, sum_over
+from ...tensors.arrays import as_rows, product
 from ...tensors.creation import empty_like
 from ...tensors.promotion import mixed_dtypes
 
