@@ -108,9 +108,9 @@ def _ones(length: int, dtype: str) -> tuple[Array, Array]:
 def shifted(x: Array, axis: int) -> Array:
     """Scores less their largest: the same probabilities, and an exp that cannot overflow."""
     if type(x) is Array and x.size:
-        if x.size == x.shape[axis]:  # numpy's max is slow to start on each row; argmax is not
+        if x.size == x.shape[axis]:  # numpy's argmax is quicker than its max
             return x - x.flat[x.argmax()]
-        if axis == 1 and x.ndim == 2 and x.shape[1] <= 256:
+        if axis == 1 and x.ndim == 2 and x.flags.c_contiguous:
             return x - x.take(x.argmax(1, keepdims=True) + _row_starts(*x.shape))
     return x - x.max(axis, keepdims=True) if x.size else x.copy()
 
