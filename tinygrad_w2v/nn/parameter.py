@@ -16,7 +16,7 @@ class Parameter(Tensor, core.Parameter):  # type: ignore[misc]
     def __init__(self, data: Tensor | None = None, requires_grad: bool = True) -> None:
         if data is not None and not isinstance(data, Tensor):
             raise TypeError(f"a Parameter is made from a Tensor, not {type(data).__name__}")
-        self._become(Tensor() if data is None else self._wrap(data._array.view()))
+        self._become(Tensor() if data is None else data.detach())
         self.requires_grad = requires_grad
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:

@@ -10,6 +10,7 @@ from ..tensors import Tensor
 from ..tensors.arrays import quiet
 from ..tensors.grad_mode import enable_grad
 from ..tensors.sparse_rows import SparseRows
+from ..tensors.watch import observed
 
 Group = dict[str, Any]  # "params", and the settings that apply to them
 Params = Iterable[Tensor] | Iterable[Group] | Iterable[tuple[str, Tensor]]
@@ -24,6 +25,7 @@ class Optimizer:
 
     _steps_begun = 0
 
+    @observed("made_optimizer")
     def __init__(self, params: Params, defaults: dict[str, Any]) -> None:
         if isinstance(params, Tensor):
             raise TypeError("params should be an iterable of Tensors or dicts: pass [tensor]")

@@ -8,10 +8,12 @@ import numpy as np
 from .arrays import quiet
 from .base import Array, Tensor, dtypes
 from .dims import Size, copy_layout, to_shape
+from .watch import observed
 
 _PLAIN = {bool, int, float}
 
 
+@observed("copied_out")
 def to_array(data: Any, dtype: dtypes.NumpyDtype | None) -> Array:
     """A copy of `data`, as `dtype` or else as the dtype that torch would infer."""
     if isinstance(data, Tensor):

@@ -15,6 +15,7 @@ from .memory import alias, note_write, replace_array
 from .places import Scattered
 from .sparse_rows import SparseRows
 from .traced import Traced
+from .watch import observed
 
 
 class AccumulateGrad(Leaf):
@@ -32,6 +33,7 @@ class AccumulateGrad(Leaf):
     def tensor(self, tensor: Any) -> None:
         self._tensor = weakref.ref(tensor)  # it holds this node, and a cycle would leak both
 
+    @observed("arriving", first=True)
     def backward(self, dy: Any) -> Parts:
         tensor = self._tensor()
         if tensor is None or tensor._node is None:  # gone, or frozen since the forward pass
@@ -61,6 +63,7 @@ class Gradients:
     _grad: Any
 
     @property
+    @observed("read_grad")
     def grad(self: Tensor) -> Any:
         """The gradient of the loss with respect to this tensor, summed over backward passes."""
         if self._grad is None and type(self._node) not in _LEAVES and not self.retains_grad:
@@ -71,6 +74,7 @@ class Gradients:
         return self._grad
 
     @grad.setter
+    @observed("assigned_grad")
     def grad(self: Tensor, grad: Tensor | None) -> None:
         if grad is not None:
             if not isinstance(grad, Tensor):
@@ -95,6 +99,7 @@ class Gradients:
         return self._current_node() is not None
 
     @requires_grad.setter
+    @observed("flagged")
     def requires_grad(self: Tensor, requires_grad: bool) -> None:
         if not isinstance(requires_grad, bool):
             raise RuntimeError("requires_grad must be a bool")
@@ -126,10 +131,12 @@ class Gradients:
         """Whether no recorded operation made it. Only a leaf's `.grad` is filled."""
         return type(self._current_node()) in _LEAVES
 
+    @observed("copied_out")
     def detach(self: Tensor) -> Tensor:
         """The same memory, outside the graph."""
         return self._wrap(self._array.view())
 
+    @observed("copied_out", first=True)
     def detach_(self: Tensor) -> Tensor:
         """Forget how this tensor was computed."""
         if self._base is not None:
@@ -138,11 +145,13 @@ class Gradients:
         return self
 
     @property
+    @observed("copied_out")
     def data(self: Tensor) -> Tensor:
         """Like `detach()`, except that writes through it go unnoticed by backward."""
         return self._wrap(alias(self._array))
 
     @data.setter
+    @observed("wrote")
     def data(self: Tensor, tensor: Tensor) -> None:
         if not isinstance(tensor, Tensor):
             raise TypeError(f"Variable data has to be a tensor, but got {type(tensor).__name__}")

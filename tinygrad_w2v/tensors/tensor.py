@@ -22,7 +22,7 @@ from .families.sampling import Sampling
 from .families.shapes import Shapes
 from .sparse_rows import Sparse, SparseRows
 from .traced import Kept
-from .watch import watchers
+from .watch import observed, watchers
 
 _ARRAYS = (np.ndarray, SparseRows)
 _ONLY_MOVE_VALUES = {"cast", "reshape", "take", "write", "join", "flip"}
@@ -111,6 +111,7 @@ class Tensor(
         kept = Kept(_arrays=[x._array for x in inputs], _options=options)
         return self._apply(op, inputs, *options, kept)
 
+    @observed("copied_out")
     def item(self) -> Any:
         """The one element, as a Python number."""
         if (count := self._array.size) != 1:

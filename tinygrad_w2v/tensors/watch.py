@@ -1,13 +1,15 @@
 """Where study tools look into the engine. With no watcher, each place costs an `if`."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from ..core.graph import Node, Parts
 from ..core.ops import Op
 from .places import Scattered
+
+Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 class Watcher:
@@ -22,6 +24,9 @@ class Watcher:
     def started(self, roots: Sequence[Node]) -> None:
         """A backward pass begins at these nodes."""
 
+    def visiting(self, node: Node) -> None:
+        """The backward pass has come to a node, which still holds what it saved."""
+
     def visited(self, node: Node, grad: Any, parts: Parts) -> None:
         """The backward pass turned the node's gradient into parts of its sources' gradients."""
 
@@ -30,6 +35,21 @@ class Watcher:
 
 
 watchers: list[Watcher] = []
+marks: list[tuple[Any, str, bool]] = []
+
+
+def observed(event: str, first: bool = False) -> Callable[[Function], Function]:
+    """Marks a function whose calls the study tools hear of. It stays as it is until one is on.
+
+    They get `event(first argument, result, *other arguments)`. With `first` they get it before the
+    call, with None for the result, and hear of no marked calls inside it.
+    """
+
+    def mark(function: Function) -> Function:
+        marks.append((function, event, first))
+        return function
+
+    return mark
 
 
 def numbers(grad: Any) -> Any:
@@ -49,6 +69,8 @@ def watched(visit: Callable[[Node, Any], Parts], roots: Sequence[Node]) -> Any:
     def visit_and_tell(node: Node, grad: Any) -> Parts:
         if type(grad) is Scattered:  # settle it, or the visit may change it
             grad = grad.to_dense() if node.op else grad.finished()
+        for watcher in watchers:
+            watcher.visiting(node)
         try:
             parts = visit(node, grad)
         except RuntimeError as error:

@@ -10,6 +10,7 @@ from ...tensors import Tensor
 from ...tensors.arrays import as_rows, product
 from ...tensors.creation import empty_like
 from ...tensors.promotion import mixed_dtypes
+from ...tensors.watch import observed
 
 
 def broadcast_together(a: Tensor, b: Tensor) -> tuple[Tensor, Tensor]:
@@ -78,6 +79,7 @@ def probability(p: float) -> float:
     return p
 
 
+@observed("dropped_out")
 def dropout(input: Tensor, p: float = 0.5, training: bool = True, inplace: bool = False) -> Tensor:
     """Zero each element with probability `p`, and scale the rest to keep the mean."""
     if probability(p) == 0 or not training or not input.numel():

@@ -15,6 +15,7 @@ from ...core.ops import Array, Op, op
 from ...tensors import Tensor
 from ...tensors.arrays import evaluate
 from ...tensors.families.elementwise import sigmoid
+from ...tensors.watch import observed
 from .activations import log_sigmoid, logsigmoid
 from .layers import broadcast_together
 
@@ -93,6 +94,7 @@ def _same_dtype(input: Tensor, target: Tensor) -> tuple[Tensor, Tensor]:
     return input._cast(dtype), target._cast(dtype)
 
 
+@observed("paired")
 def _broadcast(input: Tensor, target: Tensor) -> tuple[Tensor, Tensor]:
     if not (isinstance(input, Tensor) and isinstance(target, Tensor)):
         raise not_tensors("loss", input, target)

@@ -10,6 +10,7 @@ from ...core.ops import Array, op
 from ...tensors import Tensor
 from ...tensors.arrays import Axes, sum_over
 from ...tensors.traced import Kept
+from ...tensors.watch import observed
 
 
 def _mean(x: Array, axes: Axes) -> Array:
@@ -61,6 +62,7 @@ def layer_norm(
     return input._apply_fused(_standardize, inputs, tuple(range(input.dim()))[-len(shape) :], eps)
 
 
+@observed("batch_normed")
 def batch_norm(
     input: Tensor,
     running_mean: Tensor | None,

@@ -11,6 +11,7 @@ from ...compat.lacking import mark_missing
 from ...tensors import Tensor
 from ...tensors.grad_mode import no_grad
 from ...tensors.hooks import RemovableHandle
+from ...tensors.watch import observed
 from ..parameter import Parameter
 from .state import ModuleState
 
@@ -102,6 +103,7 @@ class Module(ModuleState):
         fn(self)
         return self
 
+    @observed("switched")
     def train(self, mode: bool = True) -> Self:
         """Set `training` on every module. Dropout and batch normalization look at it."""
         if not isinstance(mode, bool):

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from ...compat.lacking import torch_keywords
 from ...tensors import Tensor
+from ...tensors.watch import observed
 from .tree import ModuleTree
 
 EXTRA = "_extra_state"  # the key for what a module's own `get_extra_state` returns
@@ -29,6 +30,7 @@ class ModuleState(ModuleTree):
         members, unsaved = self._parameters | self._buffers, self._non_persistent_buffers_set
         return {name: x for name, x in members.items() if x is not None and name not in unsaved}
 
+    @observed("gave_state")
     def state_dict(self, destination: Any = None, prefix: str = "", keep_vars: bool = False) -> Any:
         """The parameters and buffers by name. They share the module's memory."""
         if destination is None:
@@ -49,6 +51,7 @@ class ModuleState(ModuleTree):
             destination[prefix + EXTRA] = self.get_extra_state()
 
     @torch_keywords
+    @observed("loading_state", first=True)
     def load_state_dict(self, state_dict: Mapping[str, Any], strict: bool = True) -> Any:
         """Copy the values in. With `strict`, a key that is missing or left over is an error."""
         if not isinstance(state_dict, Mapping):

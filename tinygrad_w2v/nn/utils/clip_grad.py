@@ -6,8 +6,10 @@ from ...compat.lacking import torch_keywords
 from ...tensors import Tensor
 from ...tensors.creation import tensor
 from ...tensors.families.joining import stack
+from ...tensors.watch import observed
 
 
+@observed("clipping")
 def _grads(parameters: Tensor | Iterable[Tensor]) -> list[Tensor]:
     parameters = [parameters] if isinstance(parameters, Tensor) else parameters
     return [parameter.grad for parameter in parameters if parameter.grad is not None]

@@ -12,6 +12,7 @@ from ..data import shape_or_data, to_array
 from ..dims import Size, copy_layout, to_axis, to_shape
 from ..memory import address
 from ..promotion import cast
+from ..watch import observed
 
 # Methods below take the names of these built-ins.
 _Bool = bool
@@ -149,6 +150,7 @@ class Conversions:
         """The address of the first element."""
         return address(self._array)
 
+    @observed("copied_out")
     def numpy(self: Tensor, *, force: _Bool = False) -> Array:
         """The same memory, as a numpy array."""
         if mode.recording and not force and self.requires_grad:
@@ -165,6 +167,7 @@ class Conversions:
         dtypes.check_supported(array.dtype)
         return self._wrap(array.astype(np.uint8) if array.dtype == _Bool else array)
 
+    @observed("copied_out")
     def tolist(self: Tensor) -> Any:
         """The elements as nested lists of Python numbers."""
         return self._array.tolist()
@@ -174,6 +177,7 @@ class Conversions:
             raise ValueError("only one element tensors can be converted to Python scalars")
         return self._array.item()
 
+    @observed("copied_out")
     def __float__(self: Tensor) -> _Float:
         return _Float(self._number())
 

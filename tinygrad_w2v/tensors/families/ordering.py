@@ -9,6 +9,7 @@ import numpy as np
 from ..base import Array, Family, Tensor, op, renamed
 from ..dims import Dims, to_axes, to_axis
 from ..places import Key
+from ..watch import observed
 from .reductions import extreme
 
 
@@ -61,6 +62,7 @@ class Ordering(Family):
         self._refuse_bools("argmin")
         return self._position(np.ndarray.argmin, dim, keepdim)
 
+    @observed("copied_out")
     def _position(self: Tensor, find: Any, dim: int | None, keepdim: bool) -> Tensor:
         self._check_filled(dim, IndexError)
         axis = dim if self._array.ndim else None
