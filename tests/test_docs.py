@@ -70,3 +70,11 @@ def test_the_list_of_supported_names_is_true_and_whole(place, names):
     offered = {name for name in dir(ours) if not name.startswith("_") and is_offered(name)}
     assert offered <= names
     assert [name for name in names if not (hasattr(ours, name) and hasattr(theirs, name))] == []
+
+
+@pytest.mark.parametrize(
+    "page", [ROOT / "README.md", ROOT / "docs" / "tour.md"], ids=lambda p: p.name
+)
+def test_an_operation_that_is_quoted_stands_so_in_the_core(page):
+    (quoted,) = re.findall(r"```\n(@op.*?)```", text_of(page), re.DOTALL)
+    assert quoted in text_of(ROOT / "tinygrad_w2v" / "core" / "ops.py")
