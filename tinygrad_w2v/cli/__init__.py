@@ -1,15 +1,14 @@
 """The command line: arguments in, one library call, results out."""
 
-import argparse
 import os
 import signal
 import sys
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from threading import current_thread, main_thread
-from typing import Any, NoReturn
+from typing import Any
 
-from tinygrad_w2v.cli import compare, learn, run, train, vectors
+from tinygrad_w2v.cli import parsing, study, train, vectors
 from tinygrad_w2v.compat.version import __version__
 
 PROGRAM = "tinygrad-w2v"
@@ -17,19 +16,14 @@ _ABOUT = "PyTorch's training loop on numpy, small enough to learn from, with wor
 
 # Each has add_commands(subparsers), and gives each command a `handler`: a function of the parsed
 # arguments that may return an exit status.
-COMMAND_MODULES = (run, compare, learn, train, vectors)
+COMMAND_MODULES = (study, train, vectors)
 
 _MISTAKES = (ValueError, KeyError, OSError, ImportError, MemoryError, FloatingPointError)
 
 
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        self.exit(2, f"{self.prog}: {message} (see {self.prog} --help)\n")
-
-
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
-    parser = _Parser(PROGRAM, description=_ABOUT)
+    parser = parsing.Parser(PROGRAM, description=_ABOUT)
     parser.add_argument("--version", action="version", version=f"{PROGRAM} {__version__}")
     parser.set_defaults(handler=lambda arguments: parser.print_help(), mistake_status=1)
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", dest="subcommand")
@@ -48,7 +42,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         except KeyboardInterrupt:
             return 130  # what a shell reports for SIGINT
         except BrokenPipeError:
-            _finish(sys.stdout)
             return 141  # and for SIGPIPE
         except _MISTAKES as error:
             with suppress(OSError):
@@ -67,8 +60,8 @@ def _prepare(stack: ExitStack) -> None:
         sys.stderr = open(os.devnull, "w")  # noqa: SIM115
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(errors="backslashreplace")  # cp1252 lacks most letters
-    for stream in filter(None, (sys.stdout, sys.stderr)):
-        stack.callback(_finish, stream)
+    stack.callback(_finish, sys.stdout)
+    stack.callback(_finish, sys.stderr)
 
 
 def _finish(stream: Any) -> None:

@@ -36,7 +36,7 @@ def read_vectors(
     path: FilePath, encoding: str, errors: str, limit: int | None
 ) -> tuple[list[str], np.ndarray]:
     """A file's words and their float32 vectors. A fault is refused by its line or entry."""
-    codec, is_binary = streams.reading_codec(encoding), _format(path) == ".bin"
+    codec, is_binary = streams.reading_codec(encoding), format_of(path) == ".bin"
     read, codec = (read_binary, encoding) if is_binary else (read_text, codec)
     if errors not in ("strict", "ignore", "replace"):
         raise ValueError(f"unicode_errors must be 'strict', 'ignore' or 'replace', not {errors!r}")
@@ -73,7 +73,7 @@ def write_vectors(path: FilePath, words: list[str], vectors: np.ndarray) -> None
     """Write in the format that the name stands for, as UTF-8, and all or nothing."""
     check_words(path, words, vectors)
     with streams.open_output(path) as stream:
-        if _format(path) == ".tsv":
+        if format_of(path) == ".tsv":
             stream.writelines(format_rows(vectors, "\t"))
             stream.flush()  # a full disk must show before the other file takes its name
             # The Projector passes over a blank line, which would shift every later label.
@@ -82,7 +82,7 @@ def write_vectors(path: FilePath, words: list[str], vectors: np.ndarray) -> None
                 metadata.writelines(f"{label}\n".encode() for label in labels)
         else:
             binary = (row.tobytes() + b"\n" for row in np.asarray(vectors, "<f4"))
-            rows = binary if _format(path) == ".bin" else format_rows(vectors, " ")
+            rows = binary if format_of(path) == ".bin" else format_rows(vectors, " ")
             stream.write(b"%d %d\n" % vectors.shape)
             stream.writelines(b"%b %b" % (word.encode(), row) for word, row in zip(words, rows))
 
@@ -91,7 +91,7 @@ def files_written(path: FilePath) -> list[FilePath]:
     """`path` and, for the Embedding Projector, the file of words: book_metadata.tsv."""
     stem, suffix, compression = streams.split_name(path)
     labels = Path(path).parent / f"{stem}_metadata{suffix}{compression}"
-    return [path, labels] if _format(path) == ".tsv" else [path]
+    return [path, labels] if format_of(path) == ".tsv" else [path]
 
 
 def check_output(path: FilePath, inputs: Iterable[FilePath] = ()) -> None:
@@ -112,14 +112,15 @@ def check_output(path: FilePath, inputs: Iterable[FilePath] = ()) -> None:
 
 def check_words(path: FilePath, words: Sequence[str] = (), vectors: Any = None) -> None:
     """Refuse, before any long work, another format's suffix, or entries that ours cannot hold."""
-    if re.fullmatch(_OTHER_SUFFIXES, _format(path)):
+    if re.fullmatch(_OTHER_SUFFIXES, format_of(path)):
         raise ValueError(f"cannot write {path}: the formats are {FORMATS}")
-    forbidden = " \r\n\ud800-\udfff" + ("\t" if _format(path) == ".tsv" else "")
+    forbidden = " \r\n\ud800-\udfff" + ("\t" if format_of(path) == ".tsv" else "")
     if fault := _find_fault(words, forbidden, vectors):
         raise ValueError(f"cannot write {path}: {fault[1]}")
 
 
-def _format(path: FilePath) -> str:
+def format_of(path: FilePath) -> str:
+    """The suffix that names the format: ".bin" for "a.BIN.gz"."""
     return streams.split_name(path)[1].lower()
 
 
@@ -129,7 +130,7 @@ def _refuse_other_files(path: FilePath, start: bytes) -> None:
             raise ValueError(f"{path} is {what}")
     lines = start.split(b"\n")  # the first may be a header, and the last may be cut
     rows = lines[1:-1] or lines[1:]
-    if _format(path) == ".bin" and any(rows) and all(map(_TEXT_ROW.fullmatch, rows)):
+    if format_of(path) == ".bin" and any(rows) and all(map(_TEXT_ROW.fullmatch, rows)):
         raise ValueError(f"{path} is text, as gensim writes without binary=True: name it .txt")
 
 
