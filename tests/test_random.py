@@ -66,6 +66,15 @@ test_as_in_torch = sessions(
         torch.randn(2), torch.rand(1)
         torch.set_rng_state(state[:9])
     """,
+    zeros_flow_back="""
+        mean, std = T([1.0, 2], requires_grad=True), T([[0.5], [1]], requires_grad=True)
+        draws = torch.normal(mean, std), torch.normal(mean, 2), torch.normal(1.0, std)
+        for drawn in *draws, torch.bernoulli(std), torch.normal(mean, std.double()):
+            print(drawn.data, torch.autograd.grad(drawn.sum(), [mean, std], allow_unused=True))
+        torch.bernoulli(std), torch.bernoulli(T(0.5)), torch.normal(T(0.5), 1)
+        torch.normal(mean, std, requires_grad=True)
+        torch.normal(0.0, 1.0)
+    """,
     refusals="""
         torch.multinomial(T([1.0, -1]), 1)
         torch.multinomial(T([0.0, 0]), 2, True)

@@ -4,86 +4,21 @@ from math import e, inf, nan, pi
 
 from . import accelerator, autograd, backends, cuda, linalg, nn, optim, random, utils
 from .autograd.anomaly import is_anomaly_enabled
-from .compat.compiling import compile
-from .compat.devices import (
-    device,
-    get_default_device,
-    set_default_device,
-    set_num_threads,
-    use_deterministic_algorithms,
-)
-from .compat.dtypes import (
-    bool,
-    dtype,
-    float16,
-    float32,
-    float64,
-    get_default_dtype,
-    int8,
-    int16,
-    int32,
-    int64,
-    set_default_dtype,
-    uint8,
-)
+from .compat.devices import *
+from .compat.dtypes import *
 from .compat.lacking import missing_name as _missing_name
 from .compat.version import __version__
-from .random import (
-    Generator,
-    bernoulli,
-    default_generator,
-    get_rng_state,
-    initial_seed,
-    manual_seed,
-    normal,
-    rand,
-    rand_like,
-    randint,
-    randint_like,
-    randn,
-    randn_like,
-    randperm,
-    seed,
-    set_rng_state,
-)
+from .random import *
 from .serialization import load, save
 from .tensors import Size, Tensor
-from .tensors.creation import (
-    BoolTensor,
-    ByteTensor,
-    DoubleTensor,
-    FloatTensor,
-    HalfTensor,
-    IntTensor,
-    LongTensor,
-    arange,
-    as_tensor,
-    empty,
-    empty_like,
-    eye,
-    from_numpy,
-    full,
-    full_like,
-    linspace,
-    ones,
-    ones_like,
-    tensor,
-    zeros,
-    zeros_like,
-)
+from .tensors.creation import *
 from .tensors.families.einsum import einsum
 from .tensors.families.joining import cat, stack
 from .tensors.functions import *
-from .tensors.grad_mode import (
-    enable_grad,
-    inference_mode,
-    is_grad_enabled,
-    no_grad,
-    set_grad_enabled,
-)
+from .tensors.grad_mode import *
 from .tensors.printing import set_printoptions
 
-half, float, double, short, int, long = float16, float32, float64, int16, int32, int64
+half, float, double, short, int, long = float16, float32, float64, int16, int32, int64  # noqa: F405
 concat = concatenate = cat
 cosine_similarity = nn.functional.cosine_similarity
 

@@ -27,10 +27,7 @@ def assert_matches_torch(
     Arrays among the inputs become tensors, and with `grad` those of floats require a gradient.
     The results' shapes, dtypes and values must agree, and so must the inputs' gradients.
     """
-    try:
-        import torch
-    except ImportError:
-        raise ImportError('assert_matches_torch needs torch: pip install ".[test]"') from None
+    import torch
 
     expected = _observe(torch, function, inputs, grad)
     actual = _observe(tinygrad_w2v, function, inputs, grad)
@@ -41,22 +38,20 @@ def assert_matches_torch(
     default_rtol, default_atol = _TOLERANCES["float32" if "float32" in floats else "float64"]
     tolerances = default_rtol if rtol is None else rtol, default_atol if atol is None else atol
     for name, theirs in expected.items():
-        if not _agree(actual[name], theirs, *tolerances):
-            raise AssertionError(
-                f"{name} differs\ntinygrad_w2v: {_show(actual[name])}\ntorch: {_show(theirs)}"
-            )
+        if not _agree(ours := actual[name], theirs, *tolerances):
+            ours, theirs = (f"{_kind(value)}\n{value}" for value in (ours, theirs))
+            raise AssertionError(f"{name} differs\ntinygrad_w2v: {ours}\ntorch: {theirs}")
 
 
 def _observe(
     torch: Any, function: Callable[..., Any], inputs: tuple[Any, ...], grad: bool
 ) -> dict[str, Any]:
     """All that is to be compared of one library's run, by name, as arrays and plain values."""
-    tensors = [
-        torch.from_numpy(x.copy("K")).requires_grad_(grad and x.dtype.kind == "f")
-        if isinstance(x, np.ndarray)
-        else x
-        for x in inputs
-    ]
+    tensors = list(inputs)
+    for position, x in enumerate(inputs):
+        if isinstance(x, np.ndarray):
+            tensors[position] = torch.from_numpy(x.copy("K"))
+            tensors[position].requires_grad_(grad and x.dtype.kind == "f")
     callers_state = torch.get_rng_state()
     torch.manual_seed(0)
     try:
@@ -95,19 +90,13 @@ def _plain(torch: Any, value: Any) -> Any:
 
 
 def _agree(ours: Any, theirs: Any, rtol: float, atol: float) -> bool:
-    if type(ours) is not type(theirs) and not isinstance(theirs, tuple):
+    if _kind(ours) != _kind(theirs):
         return False
-    if not isinstance(theirs, (np.ndarray, float)):
-        return bool(ours == theirs)
-    ours, theirs = np.asarray(ours), np.asarray(theirs)
-    if (ours.shape, ours.dtype) != (theirs.shape, theirs.dtype):
-        return False
-    if theirs.dtype.kind != "f":
-        return np.array_equal(ours, theirs)
-    return np.allclose(ours, theirs, rtol, atol, equal_nan=True)
+    if _kind(theirs).startswith("float"):
+        return np.allclose(ours, theirs, rtol, atol, equal_nan=True)
+    return bool(np.all(ours == theirs))
 
 
-def _show(value: Any) -> str:
-    if isinstance(value, np.ndarray):
-        return f"{value.dtype} of shape {value.shape}\n{value}"
-    return repr(value)
+def _kind(value: Any) -> str:
+    is_array = isinstance(value, np.ndarray)
+    return f"{value.dtype} of shape {value.shape}" if is_array else type(value).__name__

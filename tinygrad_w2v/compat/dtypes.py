@@ -1,11 +1,15 @@
 """torch's dtypes on top of numpy's, and its rules for mixing them."""
 
 import builtins
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 
 from .lacking import lacks
+
+__all__ = ["dtype", "finfo", "get_default_dtype", "set_default_dtype"]
+__all__ += ["float16", "float32", "float64", "int8", "int16", "int32", "int64", "uint8", "bool"]
 
 NumpyDtype = np.dtype[Any]
 
@@ -57,6 +61,15 @@ def set_default_dtype(d: dtype) -> None:
     _default_float = d
 
 
+def finfo(type: Any = None) -> SimpleNamespace:
+    """A float dtype's `min`, `max`, `eps`, `tiny` and `bits`, as Python's own numbers."""
+    if (kind := to_numpy(type)).kind != "f":
+        raise TypeError(f"finfo() requires a floating point type, not {type}")
+    info, names = np.finfo(kind), ("min", "max", "eps", "smallest_normal", "tiny")
+    limits = {name: float(getattr(info, name)) for name in names}
+    return SimpleNamespace(resolution=10**-info.precision, **limits, bits=info.bits)
+
+
 def to_numpy(given: Any, default: NumpyDtype | None = None) -> NumpyDtype:
     """A `dtype=` argument as numpy's dtype. None means `default`, or the default float."""
     if given is None:
@@ -68,6 +81,7 @@ def to_numpy(given: Any, default: NumpyDtype | None = None) -> NumpyDtype:
 
 
 def check_supported(numpy_dtype: NumpyDtype) -> None:
+    """Refuse an array whose dtype no tensor can have."""
     if numpy_dtype in BY_NUMPY:
         return
     if numpy_dtype.kind in "fuc" and numpy_dtype.isnative:
@@ -83,6 +97,7 @@ def of_number(number: Any) -> NumpyDtype:
 
 
 def check_fits(number: Any, target: NumpyDtype) -> None:
+    """Refuse a number that would overflow `target`."""
     if target.kind in "iu":
         limit = 2 ** (8 * target.itemsize - (target.kind == "i"))
         overflows = not -limit <= number < limit

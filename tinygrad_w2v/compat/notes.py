@@ -22,9 +22,11 @@ class Notes(Generic[Note]):
         self._notes[key] = weakref.ref(subject, forget), note
 
     def get(self, subject: Any, default: Any = None) -> Any:
+        """The note about `subject`, or else `default`."""
         entry = self._notes.get(id(subject))
         return default if entry is None else entry[1]
 
     def items(self) -> list[tuple[Any, Note]]:
+        """Each living subject, with its note."""
         pairs = [(reference(), note) for reference, note in self._notes.copy().values()]
         return [pair for pair in pairs if pair[0] is not None]

@@ -23,10 +23,13 @@ _STATE, _STATE_OF_FORMAT_1 = struct.Struct("<QiiQ624Q8xd8xi12x"), struct.Struct(
 
 
 class Stream:
+    """The words that follow from a seed, and the draws that are made of them."""
+
     def __init__(self, seed: int) -> None:
         self.restart(seed)
 
     def restart(self, seed: int) -> None:
+        """Begin again, from `seed`."""
         if not -(2**63) <= seed < 2**64:
             raise ValueError("Overflow when unpacking long long: a seed must fit in 64 bits")
         self.seed = seed % 2**64
@@ -59,6 +62,7 @@ class Stream:
         self._twister.state = {"bit_generator": "MT19937", "state": {"key": key, "pos": position}}
 
     def words(self, count: int) -> Array:
+        """The next 32-bit words."""
         return self._twister.random_raw(count)
 
     def _double_words(self, count: int) -> Array:
@@ -67,9 +71,8 @@ class Stream:
 
     def uniform(self, count: int, dtype: NumpyDtype = FLOAT64) -> Array:
         """From [0, 1): as many random bits as the dtype has digits."""
-        bits, digits = (
-            (self._double_words(count), 53) if dtype == FLOAT64 else (self.words(count), 24)
-        )
+        digits = 53 if dtype == FLOAT64 else 24
+        bits = self._double_words(count) if digits > 32 else self.words(count)
         bits &= 2**digits - 1
         uniform = bits.view(np.int64).astype(dtype)
         uniform *= 2.0**-digits
@@ -120,6 +123,7 @@ class Stream:
 
 
 def unpredictable_seed() -> int:
+    """A seed from the operating system."""
     return int.from_bytes(os.urandom(8))
 
 

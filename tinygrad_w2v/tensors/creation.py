@@ -16,6 +16,10 @@ from .dims import copy_layout, to_shape
 from .memory import foreign_alias
 from .tensor import Tensor
 
+__all__ = ["tensor", "as_tensor", "from_numpy", "eye", "arange", "linspace", "FloatTensor"]
+__all__ += ["DoubleTensor", "HalfTensor", "IntTensor", "LongTensor", "ByteTensor", "BoolTensor"]
+__all__ += ["zeros", "ones", "empty", "full", "zeros_like", "ones_like", "empty_like", "full_like"]
+
 
 class Options(TypedDict, total=False):
     """The keywords that every function here takes."""

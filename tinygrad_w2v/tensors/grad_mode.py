@@ -8,6 +8,8 @@ from typing import Any, TypeVar, cast
 from .. import core
 from ..core.graph import mode
 
+__all__ = ["no_grad", "enable_grad", "set_grad_enabled", "is_grad_enabled", "inference_mode"]
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
