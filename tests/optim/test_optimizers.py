@@ -1,5 +1,7 @@
 """Every optimizer and scheduler beside torch's, over 50 steps."""
 
+import inspect
+
 import numpy as np
 import pytest
 import torch as real_torch
@@ -147,6 +149,24 @@ def test_a_scheduler_stepped_first_warns_at_the_users_line():
         right.step()
 
 
+@pytest.mark.parametrize("name", "SGD Adam AdamW SparseAdam Adagrad RMSprop Adadelta".split())
+def test_help_shows_torchs_signature(name):
+    def arguments(kind):
+        lacking = "foreach", "fused", "capturable", "differentiable"
+        found = inspect.signature(kind).parameters.values()
+        return [(each.name, each.default) for each in found if each.name not in lacking]
+
+    kind = getattr(tinygrad_w2v.optim, name)
+
+    class Own(kind):
+        def __init__(self, weight, pace=0.5):
+            super().__init__(params=[weight], lr=pace)
+
+    assert arguments(kind) == arguments(getattr(real_torch.optim, name))
+    assert list(inspect.signature(Own).parameters) == ["weight", "pace"]
+    assert Own(tinygrad_w2v.ones(1)).defaults["lr"] == 0.5
+
+
 STEPS = """
         def steps(optimizer, w):
             for _ in range(3):
@@ -231,6 +251,13 @@ test_as_in_torch = sessions(
         optim.SGD([w], nesterov=True)
         optim.SGD([{"params": [w]}, {"params": [w]}])
         optim.Adam([w], betas=(1.0, 0.5))
+        optim.Adam([w], momentum=0.9)
+        optim.Adam([w], 0.1, lr=0.1)
+        optim.AdamW([w], decoupled_weight_decay=False)
+        optim.RMSprop([w], eps=torch.nan)
+        optim.Adadelta([w], rho=1.5)
+        optim.SparseAdam([w], lr=0)
+        optim.SGD([w], dampening=-1, foreach=None).defaults
         optim.SGD([w]).load_state_dict(optim.SGD(nn.Linear(1, 1).parameters()).state_dict())
         F.embedding(T([0]), w, sparse=True).sum().backward()
         optim.Adam([w]).step()

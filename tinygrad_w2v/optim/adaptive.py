@@ -9,28 +9,19 @@ from typing import Any
 
 import numpy as np
 
-from ..compat.lacking import torch_keywords
 from ..tensors import Tensor
 from ..tensors.sparse_rows import SparseRows
-from .optimizer import Group, Optimizer, Params, all_params, check_not_negative, with_decay
+from .optimizer import Group, all_params
+from .settings import BuiltIn, constant, with_decay
 
 Array = np.ndarray
 _BLOCK = 2**16  # this many numbers stay in the processor's cache from line to line of a formula
-_GPU_SETTINGS: Group = dict(foreach=None, fused=None, capturable=False, differentiable=False)
 
 
-class _Adaptive(Optimizer):
+class _Adaptive(BuiltIn):
     _gradients: tuple[type, ...] = (Array,)
     _memories: dict[str, str]  # each array's name, and the setting that switches it on, if any
     _move: Any
-
-    def __init__(self, given: dict[str, Any], names: str) -> None:
-        """`given` are a constructor's arguments, and `names` the keys of a group, as in torch."""
-        settings = {name: (_GPU_SETTINGS | given)[name] for name in names.split()}
-        check_not_negative(**{name: v for name, v in settings.items() if v and name != "betas"})
-        if not all(0 <= beta < 1 for beta in settings.get("betas", ())):
-            raise ValueError(f"Invalid beta parameter: {settings['betas']}")
-        super().__init__(given["params"], settings)
 
     def _start(self, param: Tensor, group: Group) -> None:
         state, first = self.state[param], self.defaults.get("initial_accumulator_value", 0)
@@ -68,8 +59,8 @@ class _Adaptive(Optimizer):
 
 def _blend(average: Array, new: Array, keep: float) -> Array:
     """Move a running average toward `new`, in place."""
-    average *= keep
-    average += new * (1 - keep)
+    average *= constant(keep, average.dtype)
+    average += new * constant(1 - keep, average.dtype)
     return average
 
 
@@ -84,23 +75,10 @@ def _scaled(direction: Array, squares: Array, eps: float, size: float) -> Array:
 class Adam(_Adaptive):
     """Steps by the running mean of the gradient, over the root of that of its square."""
 
+    _settings = dict(lr=1e-3, betas=(0.9, 0.999), eps=1e-8, weight_decay=0, amsgrad=False)
+    _keywords = dict(maximize=False, decoupled_weight_decay=False)
+    _last = "maximize foreach capturable differentiable fused decoupled_weight_decay"
     _memories = dict(exp_avg="", exp_avg_sq="", max_exp_avg_sq="amsgrad")
-
-    @torch_keywords
-    def __init__(
-        self,
-        params: Params,
-        lr: float = 1e-3,
-        betas: tuple[float, float] = (0.9, 0.999),
-        eps: float = 1e-8,
-        weight_decay: float = 0,
-        amsgrad: bool = False,
-        *,
-        maximize: bool = False,
-        decoupled_weight_decay: bool = False,
-    ) -> None:
-        names = "lr betas eps weight_decay amsgrad maximize foreach capturable differentiable fused"
-        super().__init__(locals(), names + " decoupled_weight_decay")
 
     def _move(self, group: Group, step: int, grad: Array, weight: Array, *memory: Array) -> None:
         lr, beta1, beta2 = float(group["lr"]), float(group["betas"][0]), float(group["betas"][1])
@@ -117,20 +95,9 @@ class Adam(_Adaptive):
 class AdamW(Adam):
     """Adam, with the weights shrunk directly and not through the gradient."""
 
-    @torch_keywords
-    def __init__(
-        self,
-        params: Params,
-        lr: float = 1e-3,
-        betas: tuple[float, float] = (0.9, 0.999),
-        eps: float = 1e-8,
-        weight_decay: float = 1e-2,
-        amsgrad: bool = False,
-        *,
-        maximize: bool = False,
-    ) -> None:
-        settings = lr, betas, eps, weight_decay, amsgrad
-        super().__init__(params, *settings, maximize=maximize, decoupled_weight_decay=True)
+    _settings = Adam._settings | dict(weight_decay=1e-2)
+    _keywords = dict(maximize=False)
+    _fixed = Adam._fixed | dict(decoupled_weight_decay=True)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state)
@@ -141,19 +108,12 @@ class AdamW(Adam):
 class SparseAdam(_Adaptive):
     """Adam for sparse gradients: only the rows that were looked up, and their averages, change."""
 
+    _settings, _keywords = dict(lr=1e-3, betas=(0.9, 0.999), eps=1e-8, maximize=False), {}
     _gradients, _memories = (SparseRows,), dict(exp_avg="", exp_avg_sq="")
 
-    def __init__(
-        self,
-        params: Params,
-        lr: float = 1e-3,
-        betas: tuple[float, float] = (0.9, 0.999),
-        eps: float = 1e-8,
-        maximize: bool = False,
-    ) -> None:
+    def _set_up(self, lr: float, eps: float, **_: Any) -> None:
         if not (lr > 0 and eps > 0):
             raise ValueError(f"Invalid learning rate or epsilon value: {lr}, {eps}")
-        super().__init__(locals(), "lr betas eps maximize")
 
     def _move(self, group: Group, step: int, grad: Array, weight: Array, *memory: Array) -> None:
         beta1, beta2 = map(float, group["betas"])
@@ -165,22 +125,11 @@ class SparseAdam(_Adaptive):
 class Adagrad(_Adaptive):
     """Steps by the gradient, over the root of the sum of all its squares so far."""
 
+    _settings = dict(lr=1e-2, lr_decay=0, weight_decay=0, initial_accumulator_value=0, eps=1e-10)
+    _last = "weight_decay initial_accumulator_value foreach maximize differentiable fused"
     _gradients, _memories = (Array, SparseRows), dict(sum="")
 
-    @torch_keywords
-    def __init__(
-        self,
-        params: Params,
-        lr: float = 1e-2,
-        lr_decay: float = 0,
-        weight_decay: float = 0,
-        initial_accumulator_value: float = 0,
-        eps: float = 1e-10,
-        *,
-        maximize: bool = False,
-    ) -> None:
-        names = "lr lr_decay eps weight_decay initial_accumulator_value"
-        super().__init__(locals(), names + " foreach maximize differentiable fused")
+    def _set_up(self, **_: Any) -> None:
         for param in all_params(self.param_groups):  # torch's has its state before any step
             self._start(param, {})
 
@@ -193,28 +142,14 @@ class Adagrad(_Adaptive):
 class RMSprop(_Adaptive):
     """Steps by the gradient, over the root of the running mean of its square."""
 
+    _settings = dict(lr=1e-2, alpha=0.99, eps=1e-8, weight_decay=0, momentum=0, centered=False)
+    _last = "alpha eps centered weight_decay capturable foreach maximize differentiable"
     _memories = dict(square_avg="", momentum_buffer="momentum", grad_avg="centered")
 
-    @torch_keywords
-    def __init__(
-        self,
-        params: Params,
-        lr: float = 1e-2,
-        alpha: float = 0.99,
-        eps: float = 1e-8,
-        weight_decay: float = 0,
-        momentum: float = 0,
-        centered: bool = False,
-        *,
-        maximize: bool = False,
-    ) -> None:
-        names = "lr momentum alpha eps centered weight_decay capturable foreach maximize"
-        super().__init__(locals(), names + " differentiable")
-
     def _move(self, group: Group, step: int, grad: Array, weight: Array, *memory: Array) -> None:
-        squares = _blend(memory[0], grad * grad, group["alpha"])
+        squares = _blend(memory[0], grad * grad, alpha := float(group["alpha"]))
         if group["centered"]:
-            squares = squares - _blend(memory[-1], grad, group["alpha"]) ** 2
+            squares = squares - _blend(memory[-1], grad, alpha) ** 2
         direction = _scaled(grad, squares, group["eps"], 1)
         if group["momentum"]:
             direction = np.add(group["momentum"] * memory[1], direction, out=memory[1])
@@ -224,25 +159,16 @@ class RMSprop(_Adaptive):
 class Adadelta(_Adaptive):
     """RMSprop, times the root of the running mean of the squares of its own steps."""
 
+    _settings = dict(lr=1.0, rho=0.9, eps=1e-6, weight_decay=0)
+    _last = "maximize capturable foreach differentiable"
     _memories = dict(square_avg="", acc_delta="")
 
-    @torch_keywords
-    def __init__(
-        self,
-        params: Params,
-        lr: float = 1.0,
-        rho: float = 0.9,
-        eps: float = 1e-6,
-        weight_decay: float = 0,
-        *,
-        maximize: bool = False,
-    ) -> None:
-        check_not_negative(**{"1 - rho": 1 - rho})
-        names = "lr rho eps weight_decay maximize capturable foreach differentiable"
-        super().__init__(locals(), names)
+    def _set_up(self, rho: float, **_: Any) -> None:
+        if rho > 1:
+            raise ValueError(f"Invalid rho: {rho}. It must be from 0 to 1")
 
     def _move(self, group: Group, step: int, grad: Array, weight: Array, *memory: Array) -> None:
-        (squares, steps), rho, eps = memory, group["rho"], group["eps"]
+        (squares, steps), rho, eps = memory, float(group["rho"]), group["eps"]
         delta = np.sqrt(steps + eps) / np.sqrt(_blend(squares, grad * grad, rho) + eps) * grad
         _blend(steps, delta * delta, rho)
         weight -= float(group["lr"]) * delta

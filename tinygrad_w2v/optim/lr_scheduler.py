@@ -1,16 +1,16 @@
 """Changing the learning rate as training goes on."""
 
 import math
-import warnings
 from collections import Counter
+from dataclasses import InitVar, dataclass
 from typing import Any
 
+from ..compat.caller import warn
 from ..compat.lacking import lacks, missing_name
 from ..tensors import Tensor
 from .optimizer import Optimizer
 
 __getattr__ = missing_name(__name__)
-_WRONG_ORDER = "`lr_scheduler.step()` before `optimizer.step()` skips the first rate: swap them"
 
 
 class LRScheduler:
@@ -38,7 +38,7 @@ class LRScheduler:
             raise lacks("step(epoch), which torch has deprecated: call step()")
         tells = type(self.optimizer).step is Optimizer.step  # a step of the user's own does not
         if self._step_count == 1 and tells and not self.optimizer._steps_begun:
-            warnings.warn(_WRONG_ORDER, stacklevel=2)
+            warn("`lr_scheduler.step()` before `optimizer.step()` skips the first rate: swap them")
         self._step_count += 1
         self.last_epoch += 1
         self._set(self.get_lr())
@@ -89,6 +89,7 @@ class LambdaLR(LRScheduler):
         super().__init__(optimizer, last_epoch)
 
     def get_lr(self) -> list[float]:
+        """Each group's first rate, times its function's value."""
         return [lr * factor(self.last_epoch) for lr, factor in zip(self.base_lrs, self.lr_lambdas)]
 
     def state_dict(self) -> dict[str, Any]:
@@ -97,6 +98,7 @@ class LambdaLR(LRScheduler):
         return super().state_dict() | {"lr_lambdas": attributes}
 
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
+        """Go on from a `state_dict()`, with this scheduler's own functions."""
         super().load_state_dict(state_dict | {"lr_lambdas": self.lr_lambdas})
         for function, attributes in zip(self.lr_lambdas, state_dict["lr_lambdas"]):
             if attributes:
@@ -113,6 +115,7 @@ class StepLR(LRScheduler):
         super().__init__(optimizer, last_epoch)
 
     def get_lr(self) -> list[float]:
+        """The present rates, lowered if it is due."""
         due = self.last_epoch > 0 and self.last_epoch % self.step_size == 0
         return self._times(self.gamma if due else 1)
 
@@ -127,6 +130,7 @@ class MultiStepLR(LRScheduler):
         super().__init__(optimizer, last_epoch)
 
     def get_lr(self) -> list[float]:
+        """The present rates, lowered once for each time that this epoch is listed."""
         self.milestones = Counter(self.milestones)  # a state saved by release 0.1.0 has a list
         return self._times(self.gamma ** self.milestones[self.last_epoch])
 
@@ -139,6 +143,7 @@ class ExponentialLR(LRScheduler):
         super().__init__(optimizer, last_epoch)
 
     def get_lr(self) -> list[float]:
+        """The present rates, lowered."""
         return self._times(1 if self._is_initial else self.gamma)
 
 
@@ -152,6 +157,7 @@ class CosineAnnealingLR(LRScheduler):
         super().__init__(optimizer, last_epoch)
 
     def get_lr(self) -> list[float]:
+        """The present rates, moved along the wave by one epoch."""
         epoch, floor, rates = self.last_epoch, self.eta_min, self._times(1)
         if self._is_initial:
             return rates
@@ -163,30 +169,29 @@ class CosineAnnealingLR(LRScheduler):
         return [floor + (lr - floor) * now / before for lr in rates]
 
 
+@dataclass(eq=False, repr=False)
 class ReduceLROnPlateau(LRScheduler):
     """Times `factor` once the number given to `step` has not improved for `patience` epochs."""
 
-    def __init__(
-        self,
-        optimizer: Optimizer,
-        mode: str = "min",
-        factor: float = 0.1,
-        patience: int = 10,
-        threshold: float = 1e-4,
-        threshold_mode: str = "rel",
-        cooldown: int = 0,
-        min_lr: float | list[float] = 0,
-        eps: float = 1e-8,
-    ) -> None:
-        if factor >= 1 or mode not in ("min", "max") or threshold_mode not in ("rel", "abs"):
+    optimizer: Optimizer
+    mode: str = "min"
+    factor: float = 0.1
+    patience: int = 10
+    threshold: float = 1e-4
+    threshold_mode: str = "rel"
+    cooldown: int = 0
+    min_lr: InitVar[float | list[float]] = 0
+    eps: float = 1e-8
+
+    def __post_init__(self, min_lr: float | list[float]) -> None:
+        known = self.mode in ("min", "max") and self.threshold_mode in ("rel", "abs")
+        if self.factor >= 1 or not known:
             raise ValueError("factor must be below 1, mode min or max, threshold_mode rel or abs")
-        self.optimizer, self.factor, self.eps = _checked(optimizer), factor, eps
+        self.min_lrs = _for_each_group(_checked(self.optimizer), min_lr, "min_lrs")
         self.default_min_lr = None if isinstance(min_lr, (list, tuple)) else min_lr
-        self.min_lrs = _for_each_group(optimizer, min_lr, "min_lrs")
-        self.patience, self.cooldown, self._last_lr = patience, cooldown, self._times(1)
-        self.mode, self.threshold, self.threshold_mode = mode, threshold, threshold_mode
-        self.best = self.mode_worse = math.inf if mode == "min" else -math.inf
+        self.best = self.mode_worse = math.inf if self.mode == "min" else -math.inf
         self.last_epoch = self.cooldown_counter = self.num_bad_epochs = 0
+        self._last_lr = self._times(1)
 
     def step(self, metrics: Any) -> None:  # type: ignore[override]
         """Note this epoch's loss or score, and lower the rates if it is time."""

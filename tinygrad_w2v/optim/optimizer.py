@@ -9,7 +9,6 @@ from ..compat.caller import warn
 from ..tensors import Tensor
 from ..tensors.arrays import quiet
 from ..tensors.grad_mode import enable_grad
-from ..tensors.sparse_rows import SparseRows
 from ..tensors.watch import observed
 
 Group = dict[str, Any]  # "params", and the settings that apply to them
@@ -59,8 +58,9 @@ class Optimizer:
 
     def zero_grad(self, set_to_none: bool = True) -> None:
         """Forget the gradients, or the next `backward()` would add to them."""
-        for param in all_params(self.param_groups):
-            param._clear_grad(set_to_none)
+        for group in self.param_groups:
+            for param in group["params"]:
+                param._clear_grad(set_to_none)
 
     def add_param_group(self, param_group: Group) -> None:
         """Train more parameters. The settings that the group leaves out are the optimizer's."""
@@ -132,21 +132,3 @@ def _cast(memory: Any, param: Tensor) -> Any:
     if type(memory) in (list, tuple):
         return type(memory)(_cast(item, param) for item in memory)
     return memory.type_as(param) if isinstance(memory, Tensor) else memory
-
-
-def check_not_negative(**settings: float) -> None:
-    """Refuse a setting that is below 0, or NaN."""
-    for name, value in settings.items():
-        if not value >= 0:
-            raise ValueError(f"Invalid {'learning rate' if name == 'lr' else name}: {value}")
-
-
-def with_decay(grad: Any, weight: Any, group: Group) -> Any:
-    """The gradient to descend: reversed if maximizing, and pulling the weights toward 0."""
-    if group.get("maximize"):
-        grad = grad * -1
-    if not group.get("weight_decay") or group.get("decoupled_weight_decay"):
-        return grad
-    if type(grad) is SparseRows:
-        raise RuntimeError("weight_decay option is not compatible with sparse gradients")
-    return grad + float(group["weight_decay"]) * weight

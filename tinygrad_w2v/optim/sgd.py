@@ -3,41 +3,29 @@
 from typing import Any
 
 from .. import core
-from ..compat.lacking import torch_keywords
 from ..core.optim import descend
 from ..tensors import Tensor
-from .optimizer import Group, Optimizer, Params, check_not_negative, with_decay
+from .optimizer import Group
+from .settings import BuiltIn, constant, with_decay
 
 
-class SGD(Optimizer, core.SGD):
+class SGD(BuiltIn, core.SGD):
     """weight −= lr · grad. With momentum, a running sum of gradients takes grad's place."""
 
-    @torch_keywords
-    def __init__(
-        self,
-        params: Params,
-        lr: float = 1e-3,
-        momentum: float = 0,
-        dampening: float = 0,
-        weight_decay: float = 0,
-        nesterov: bool = False,
-        *,
-        maximize: bool = False,
-    ) -> None:
-        check_not_negative(lr=lr, momentum=momentum, weight_decay=weight_decay)
+    _settings = dict(lr=1e-3, momentum=0, dampening=0, weight_decay=0, nesterov=False)
+    _last = "maximize foreach differentiable fused"
+
+    def _set_up(self, momentum: float, dampening: float, nesterov: bool, **_: Any) -> None:
         if nesterov and (momentum <= 0 or dampening != 0):
             raise ValueError("Nesterov momentum requires a momentum and zero dampening")
-        settings = dict(lr=lr, momentum=momentum, dampening=dampening, weight_decay=weight_decay)
-        settings |= dict(nesterov=nesterov, maximize=maximize)
         self._first_steps: dict[Tensor, int] = {}
-        super().__init__(params, settings | dict(foreach=None, differentiable=False, fused=None))
 
     def update_parameter(self, param: Tensor, grad: Any, group: Group) -> None:
         """Take one step downhill."""
         grad = with_decay(grad, param._array, group)
         if group["momentum"]:
             grad = self._with_momentum(grad, param, group)
-        descend(param._array, grad, float(group["lr"]))
+        descend(param._array, grad, constant(float(group["lr"]), grad.dtype))
 
     def _with_momentum(self, grad: Any, param: Tensor, group: Group) -> Any:
         momentum, dampening = float(group["momentum"]), float(group["dampening"])
