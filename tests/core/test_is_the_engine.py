@@ -40,7 +40,7 @@ def test_the_public_classes_extend_the_cores_and_run_its_lines():
     # These only make objects or hand on their arguments, which torch's classes do their own way.
     assert not_shared <= {
         *("Tensor.__init__", "Parameter.__init__", "SGD.__init__", "Tensor._wrap"),
-        *("Tensor.__mul__", "Tensor.backward", "take_step", "Module._members", "SGD.step"),
+        *("Tensor.__mul__", "Tensor.backward", "run_node", "Module._members", "SGD.step"),
     }
 
 

@@ -8,12 +8,13 @@
 
 Together they run this loop:
 
-    loss = -(model(x).log() * y).sum()
+    loss = -(model(x).log() * target).sum()  # a row of target is 1 at the right answer, else 0
     model.zero_grad()
     loss.backward()
     optim.step()
 
-The rest of tinygrad_w2v extends these classes, and trains with these same lines.
+Tensors here have `+`, `*` and `@` with other tensors, unary `-`, `log`, `sum` and `softmax`. The
+rest of tinygrad_w2v extends these classes with all else, and trains with these same lines.
 """
 
 from .graph import no_grad

@@ -1,10 +1,11 @@
 """The record of the operations that ran, and the walk back through it.
 
-Each result gets a node, with an edge back to the node of each input that needs a gradient:
+A result that depends on a weight gets a node, with an edge back to each input that does too:
 
     w ◄── matmul ◄── softmax ◄── log ◄── sum        for (x @ w).softmax(1).log().sum()
 
-The backward pass starts at the loss, on the right, and carries gradients along the edges.
+The backward pass starts at the loss, on the right, and carries gradients along the edges. They
+end at the weights, whose nodes put them in `.grad`: see `Leaf` in tensor.py.
 """
 
 import itertools
@@ -18,14 +19,14 @@ from .ops import Array, Derivative, Op, Shape
 clock = itertools.count()  # next(clock) gives 0, 1, 2, ...
 
 Edge = tuple["Node", Derivative, list[Any]]  # an input's node, its derivative, and what that saved
-Parts = list[tuple["Node", Array]]  # inputs' nodes, each with a part of its gradient
+Parts = list[tuple["Node", Array]]  # inputs' nodes, each with what this use adds to its gradient
 
 
 class Node:
     """A tensor's place in the graph: which operation made it, from what, and when."""
 
     def __init__(self, op: Op | None, edges: list[Edge], shape: Shape) -> None:
-        self.op, self.edges, self.shape = op, edges, shape
+        self.op, self.edges, self.shape = op, edges, shape  # a weight has no op and no edges
         self.time = next(clock)
 
     def backward(self, dy: Array) -> Parts:
@@ -36,11 +37,12 @@ class Node:
         return parts
 
 
-def take_step(node: Node, dy: Array) -> Parts:
+def run_node(node: Node, dy: Array) -> Parts:
+    """The plainest way to visit a node. The full library brings its own, with checks and hooks."""
     return node.backward(dy)
 
 
-def backward(grads: dict[Node, Array], visit: Callable[[Node, Array], Parts] = take_step) -> None:
+def backward(grads: dict[Node, Array], visit: Callable[[Node, Array], Parts] = run_node) -> None:
     """Carry gradients back through the graph, starting from the nodes in `grads`.
 
     A tensor that was used twice gets a part of its gradient from each use, and must wait for both
@@ -78,7 +80,9 @@ def unbroadcast(grad: Array, shape: Shape) -> Array:
     return grad
 
 
-class Mode(threading.local):  # each thread has its own
+class Mode(threading.local):
+    """A global switch. `threading.local` only gives each thread one of its own."""
+
     recording = True
 
 

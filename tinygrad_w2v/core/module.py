@@ -10,23 +10,23 @@ class Parameter(Tensor):
     """A tensor to be trained. Its type is what tells a `Module` so."""
 
     def __init__(self, tensor: Tensor, requires_grad: bool = True) -> None:
-        super().__init__(tensor._array, requires_grad)
+        super().__init__(tensor._array.copy(), requires_grad)  # training will write to it
 
 
 class Module:
     """A model, or a part of one. A subclass sets its attributes and writes `forward`."""
 
-    forward: Any
+    forward: Any  # the subclass's method
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         return self.forward(*args, **kwargs)
 
     def _members(self) -> Iterable[Any]:
-        """All that was assigned as `self.name = ...`."""
+        """All that was assigned as `self.name = ...`. The full library keeps these elsewhere."""
         return vars(self).values()
 
     def parameters(self) -> Iterator[Any]:
-        """The parameters of this module, and of the modules inside it."""
+        """The parameters of this module, and of the modules inside it. A list hides its layers."""
         found: list[Parameter] = []
         for member in self._members():
             if isinstance(member, Parameter):

@@ -1,11 +1,16 @@
 """An operation is a function of arrays, with a formula for each input's gradient.
 
 The gradient of an array says how fast the loss changes with each of its elements, so it has the
-array's shape. We call an operation's result `y`, and its gradient `dy`. A formula is one step of
-the chain rule: from `dy`, it gives the gradient of one input.
+array's shape. We call an operation's result `y`, and its gradient `dy`: that is ∂loss/∂y. A formula
+is one step of the chain rule: from `dy`, it gives the gradient of one input.
+
+    @op(x=lambda dy, x: np.cos(x) * dy)     # the gradient of x is sin's slope, times dy
+    def sin(x):
+        return np.sin(x)
 
 After `dy`, a formula names whatever else it needs: any of the function's arguments, or `y`. Just
-those are saved when the operation runs, and handed to the formula in the backward pass.
+those are saved when the operation runs, and handed to the formula in the backward pass. The two
+classes below only do that bookkeeping; the calculus begins at `add`.
 """
 
 import inspect
@@ -24,13 +29,16 @@ def argument_names(function: Function) -> list[str]:
 
 
 class Derivative:
-    """One input's formula, and the places in `names` of the values that it asks for."""
+    """One input's formula, and the places in `names` of the values that it asks for.
+
+    For sin above, `names` is ["y", "x"] and the formula asks for x, so `needs` is [1].
+    """
 
     def __init__(self, formula: Function, names: list[str]) -> None:
         self.formula = formula
         asked = argument_names(formula)[1:]
-        if not set(asked) <= set(names):
-            raise TypeError(f"after dy, a formula may ask for any of {names}, but not for {asked}")
+        if unknown := set(asked) - set(names):
+            raise TypeError(f"after dy, a formula may ask for any of {names}, but not {unknown}")
         self.needs = [names.index(name) for name in asked]
 
 
@@ -52,7 +60,7 @@ def op(**formulas: Function) -> Callable[[Function], Op]:
     return lambda forward: Op(forward, formulas)
 
 
-# Nudge a or b, and y moves by just as much.
+# Nudge a or b, and y moves by just as much. If their shapes differ, graph.py sees to that.
 @op(a=lambda dy: dy, b=lambda dy: dy)
 def add(a: Array, b: Array) -> Array:
     return a + b
@@ -81,15 +89,18 @@ def sum(x: Array, shape: Shape) -> Array:
     return x.sum()
 
 
-# y[i, j] adds up a[i, k] * b[k, j] over k. So a[i, k] gets dy[i, j] * b[k, j], added up over j.
+# y[i, j] adds up a[i, k] * b[k, j] over k. So a[i, k] gets dy[i, j] * b[k, j], added up over j,
+# and b[k, j] gets a[i, k] * dy[i, j], added up over i.
 @op(a=lambda dy, b: dy @ b.T, b=lambda dy, a: a.T @ dy)
 def matmul(a: Array, b: Array) -> Array:
     return a @ b
 
 
-# Raising x[i] raises y[i] at the rate y[i], and through the total lowers each y[j] at y[i] * y[j].
+# Raising x[i] does two things. Through its exp, it raises y[i] at the rate y[i]. Through the total,
+# it lowers every y[j], y[i] too, at the rate y[i] * y[j]. So x[i] gets
+# y[i] * dy[i], less y[i] * y[j] * dy[j] added up over j.
 @op(x=lambda dy, y, axis: y * (dy - (dy * y).sum(axis, keepdims=True)))
 def softmax(x: Array, axis: int) -> Array:
-    """Scores become probabilities: positive numbers that add up to 1 along `axis`."""
+    """Scores become probabilities: numbers from 0 to 1 that add up to 1 along `axis`."""
     exps = np.exp(x - x.max(axis, keepdims=True))  # the shift cancels out, and stops overflow
     return exps / exps.sum(axis, keepdims=True)

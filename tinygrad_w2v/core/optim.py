@@ -15,6 +15,8 @@ class SGD:
 
     def __init__(self, params: Iterable[Tensor], lr: float) -> None:
         self.params, self.lr = list(params), lr
+        if not self.params:
+            raise ValueError("there are no parameters to train")
 
     def step(self) -> None:
         for param in self.params:

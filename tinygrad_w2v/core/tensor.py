@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from . import ops
-from .graph import Node, Parts, backward, mode
+from . import graph, ops
+from .graph import Node, Parts, mode
 from .ops import Array, Op
 
 
@@ -21,11 +21,20 @@ class Tensor:
     def __init__(self, array: Any, requires_grad: bool = False) -> None:
         self._array: Array = np.asarray(array)
         if requires_grad:
-            self._node = Leaf(self)
+            if self._array.dtype.kind != "f":
+                raise TypeError(f"only floats can have a gradient, not {self._array.dtype}")
+            self._node = Leaf(self)  # at the foot of this file
+
+    @property
+    def requires_grad(self) -> bool:
+        return self._node is not None
+
+    def __repr__(self) -> str:
+        return f"Tensor({self._array})"
 
     @staticmethod
     def _wrap(array: Any) -> Any:
-        """Every new tensor is made here, so that a subclass can make its own kind."""
+        """Results and gradients are made here, so that a subclass can make its own kind."""
         return Tensor(array)
 
     def _apply(self, op: Op, inputs: Sequence[Tensor], *options: Any) -> Any:
@@ -39,7 +48,8 @@ class Tensor:
             for position, x in enumerate(inputs):
                 if x._node is not None:
                     derivative = op.derivatives[position]
-                    edges.append((x._node, derivative, [values[i] for i in derivative.needs]))
+                    saved = [values[i] for i in derivative.needs]  # the arrays, not copies
+                    edges.append((x._node, derivative, saved))
             if edges:
                 result._node = Node(op, edges, result._array.shape)
         return result
@@ -48,7 +58,7 @@ class Tensor:
         """Add to the `.grad` of every leaf that this one number was computed from."""
         if self._node is None or self._array.size != 1:
             raise RuntimeError("backward() needs one number, computed from what requires a grad")
-        backward({self._node: np.ones_like(self._array)})  # the loss's slope against itself is 1
+        graph.backward({self._node: np.ones_like(self._array)})  # ∂loss/∂loss is 1
 
     def item(self) -> Any:
         return self._array.item()
@@ -87,7 +97,7 @@ class Leaf(Node):
     def backward(self, dy: Array) -> Parts:
         tensor = self.tensor
         if tensor.grad is None:
-            tensor.grad = tensor._wrap(np.array(dy))  # a copy: add gives both inputs one dy
+            tensor.grad = tensor._wrap(np.array(dy))  # a copy: two leaves may get the same dy
         else:
             tensor.grad._array += dy  # this is why a training loop calls zero_grad()
         return []
