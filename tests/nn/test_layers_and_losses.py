@@ -73,6 +73,7 @@ EmbeddingBag(5, 2, mode='max', padding_idx=-1) | 1 | {IDS}.view(3, 2)
 EmbeddingBag(5, 2, mode='max', max_norm=1.0) | 1 | {IDS}.view(2, 3)
 EmbeddingBag(5, 2, mode='sum', sparse=True, include_last_offset=True) | 6 | {IDS}, T([0, 1, 6]), x
 EmbeddingBag(5, 2, padding_idx=2) | 1 | {IDS}, T([0, 3])
+EmbeddingBag(5, 2) | 1 | {IDS}[:0], T([0, 0])
 GELU() | 3,4 | x * 3
 GELU('tanh') | 3,4 | x * 3
 SiLU() | 3,4

@@ -282,4 +282,11 @@ op("F.avg_pool2d(x, $)", [[(2, 2, 4, 3)]], ["2", "3, 1, 1"], floats_only=True)
 op("F.max_pool2d(x, $)", [[(2, 2, 4, 3)]], ["2", "3, 1, 1"], floats_only=True, extremes=FINITE)
 op("F.layer_norm(x, [4], y, -y)", [[(3, 4), (4,)], [(0, 4), (4,)]], [""], True)
 op("F.batch_norm(x, None, None, y, -y, True)", [[(5, 3), (3,)]], floats_only=True)
+op(
+    "F.scaled_dot_product_attention(x, y, y, $)",
+    [[(2, 3, 4), (2, 5, 4)], [(2, 3, 4), (5, 4)], [(2, 3, 4), (2, 5, 3)]],
+    ["None", "is_causal=True", "y.flatten()[:5][None]"],
+    floats_only=True,
+    extremes=FINITE[:1],
+)
 op("F.gelu(x, approximate=$)", MATRIX, ["'none'", "'tanh'"], floats_only=True)

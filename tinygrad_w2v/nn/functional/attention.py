@@ -1,14 +1,19 @@
 """Attention: each query takes a mean of the values, weighted by how well it fits their keys."""
 
 import math
+from typing import Any
 
 import numpy as np
 
 from ...compat import dtypes
 from ...compat.lacking import torch_keywords
+from ...core.ops import Array, op
 from ...tensors import Tensor
+from ...tensors.arrays import shifted, sum_over
 from ...tensors.creation import from_numpy
 from ...tensors.functions import where
+from ...tensors.promotion import mixed_dtypes
+from ...tensors.traced import Kept
 from .layers import dropout
 
 
@@ -19,14 +24,35 @@ def as_scores(hidden: Tensor, like: Tensor) -> Tensor:
     return (where(hidden, -math.inf, 0.0) if hidden.dtype is dtypes.bool else hidden).type_as(like)
 
 
-def attention_weights(
-    query: Tensor, key: Tensor, mask: Tensor | None, scale: float | None = None
-) -> Tensor:
+def _to_scores(dy: Array, y: Array, kept: Kept) -> Array:
+    """Softmax's own formula. The three below share its result."""
+    if kept.dy is not dy:
+        weighed = dy.mT * y.mT
+        kept.dy, kept.ds = dy, weighed - y.mT * sum_over(weighed, (y.ndim - 2,))
+    return kept.ds
+
+
+@op(
+    query=lambda dy, y, key, scale, kept: _to_scores(dy, y, kept).mT @ key * scale,
+    key=lambda dy, y, query, scale, kept: _to_scores(dy, y, kept) @ query * scale,
+    mask=lambda dy, y, kept: _to_scores(dy, y, kept).mT,
+)
+def _attention(query: Array, key: Array, mask: Array, scale: float, kept: Kept) -> Array:
+    # With a column for each query, since numpy is slow along many short rows.
+    scores, kept.dy = key @ np.multiply(query.mT, scale, order="C"), None
+    scores += mask.mT.copy()
+    scores = shifted(scores, axis := scores.ndim - 2)
+    exps = np.exp(scores, out=scores)
+    return np.divide(exps, sum_over(exps, (axis,)), out=exps).mT
+
+
+def attention_weights(query: Tensor, key: Tensor, mask: Any, scale: float | None = None) -> Tensor:
     """softmax(Q Kᵀ / √d + mask). Without the √d, long vectors would give all to one key."""
-    scores = (query * (1 / math.sqrt(query.size(-1)) if scale is None else scale)) @ key.mT
-    scores, others = scores if mask is None else scores + mask, range(scores.dim() - 1)
-    # numpy is slow along many short rows, so the keys' dimension goes first for the softmax.
-    return scores.permute(-1, *others).contiguous().softmax(0).permute(*[i + 1 for i in others], 0)
+    if key.dtype is not query.dtype:
+        raise mixed_dtypes(query, key)
+    inputs = [query, key, query.new_zeros(1, 1) if mask is None else mask]
+    scale = query.size(-1) ** -0.5 if scale is None else float(scale)
+    return query._apply_fused(_attention, inputs, scale)
 
 
 @torch_keywords

@@ -10,9 +10,7 @@ from ...core.ops import Array, Shape, op
 from ...tensors import Tensor
 from ...tensors.families.joining import stack
 from ...tensors.functions import where
-from ...tensors.places import scatter
-
-MODES = {"sum": lambda x: x.sum(0), "mean": lambda x: x.mean(0), "max": lambda x: x.max(0).values}
+from ...tensors.places import add_to_zeros, scatter
 
 
 def _table_gradient(dy: Array, rows: Array, shape: Shape, padding: Any, sparse: bool) -> Any:
@@ -89,24 +87,26 @@ def embedding_bag(
 
     The bags are the rows of a 2-D `input`, or the parts of a 1-D one that start at `offsets`.
     """
-    if mode not in MODES or input.dim() != (2 if offsets is None else 1):
-        raise ValueError(f"mode must be in {list(MODES)}, and input 2-D, or 1-D with offsets")
+    if mode not in ("mean", "sum", "max") or input.dim() != (2 if offsets is None else 1):
+        raise ValueError("mode must be mean, sum or max; and input 2-D, or 1-D with offsets")
     rows = embedding(input, weight, None, max_norm, norm_type, scale_grad_by_freq, sparse)
     if per_sample_weights is not None:
         if mode != "sum" or per_sample_weights.shape != input.shape:
             raise NotImplementedError("per_sample_weights needs mode='sum', and the input's shape")
         rows = rows * per_sample_weights[..., None]
-    if offsets is None and padding_idx is None and input.numel():
-        return MODES[mode](rows.transpose(0, 1))
     if offsets is None:
         starts = [i * input.size(1) for i in range(len(input) + 1)]
     else:
         starts = offsets.tolist() + [len(input)] * (not include_last_offset)
     if starts[0] != 0 or starts != sorted(starts) or starts[-1] > input.numel():
         raise RuntimeError("offsets must start at 0, never decrease, and stay within the input")
-    wanted = (
-        input != (-1 if padding_idx is None else padding_row(padding_idx, len(weight)))
-    ).ravel()
-    rows = rows.flatten(0, -2)
-    bags = [rows[a:b][wanted[a:b]] for a, b in zip(starts, starts[1:])]
-    return stack([MODES[mode if len(bag) else "sum"](bag) for bag in bags])
+    rows = rows.flatten(0, -2)[: starts[-1]]
+    bags = np.arange(len(starts) - 1).repeat(np.diff(starts))  # which each row belongs to
+    if padding_idx is not None:
+        wanted = input.flatten()[: starts[-1]] != padding_row(padding_idx, len(weight))
+        rows, bags = rows[wanted], bags[wanted.numpy()]
+    counts = np.bincount(bags, minlength=len(starts) - 1)
+    if mode == "max":
+        return stack([x.max(0).values if len(x) else x.sum(0) for x in rows.split(counts.tolist())])
+    totals = rows._apply(add_to_zeros, [rows], (len(counts), weight.size(1)), (bags,))
+    return totals if mode == "sum" else totals / totals.new_tensor(counts.clip(1)[:, None])

@@ -20,7 +20,10 @@ def _mean(x: Array, axes: Axes) -> Array:
 def _input_gradient(dy: Array, weight: Array, axes: Axes, kept: Kept) -> Array:
     """Shifting or stretching all the numbers changes nothing, so those parts are taken out."""
     dz = dy * weight
-    return (dz - _mean(dz, axes) - kept.z * _mean(dz * kept.z, axes)) * kept.scale
+    dz = dz - kept.z * _mean(dz * kept.z, axes)
+    dz -= _mean(dz, axes)
+    dz *= kept.scale
+    return dz
 
 
 @op(x=_input_gradient, weight=lambda dy, kept: dy * kept.z, bias=lambda dy: dy)
@@ -30,7 +33,9 @@ def _standardize(x: Array, weight: Array, bias: Array, axes: Axes, eps: float, k
     kept.variance = _mean(centred * centred, axes)
     kept.scale = 1 / np.sqrt(kept.variance + eps)
     kept.z = centred * kept.scale
-    return kept.z * weight + bias
+    y = kept.z * weight
+    y += bias
+    return y
 
 
 def _affine(x: Tensor, shape: Any, weight: Any, bias: Any, *others: Any) -> list[Any]:
