@@ -8,7 +8,7 @@ test_as_in_torch = sessions(
         for kind in torch.float16, torch.float32, torch.float64, float:
             info = torch.finfo(kind)
             print(info.min, info.max, info.eps, info.tiny, info.smallest_normal)
-            print(info.bits, info.resolution)
+            print(info.bits, info.resolution, info)
         torch.ones(2).masked_fill(T([True, False]), torch.finfo().min)
         torch.finfo(torch.int64)
     """,

@@ -1,7 +1,6 @@
 """torch's dtypes on top of numpy's, and its rules for mixing them."""
 
 import builtins
-from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -61,13 +60,21 @@ def set_default_dtype(d: dtype) -> None:
     _default_float = d
 
 
-def finfo(type: Any = None) -> SimpleNamespace:
-    """A float dtype's `min`, `max`, `eps`, `tiny` and `bits`, as Python's own numbers."""
-    if (kind := to_numpy(type)).kind != "f":
-        raise TypeError(f"finfo() requires a floating point type, not {type}")
-    info, names = np.finfo(kind), ("min", "max", "eps", "smallest_normal", "tiny")
-    limits = {name: float(getattr(info, name)) for name in names}
-    return SimpleNamespace(resolution=10**-info.precision, **limits, bits=info.bits)
+class finfo:
+    """The limits of a float dtype, as Python's own numbers."""
+
+    def __init__(self, type: Any = None) -> None:
+        if (kind := to_numpy(type)).kind != "f":
+            raise TypeError(f"finfo() requires a floating point type, not {type}")
+        info = np.finfo(kind)
+        self.resolution, self.min, self.max = 10**-info.precision, float(info.min), float(info.max)
+        self.eps = float(info.eps)
+        self.smallest_normal = self.tiny = float(info.tiny)
+        self.bits, self.dtype = info.bits, kind.name
+
+    def __repr__(self) -> str:
+        limits = [f"{name}={x:g}" for name, x in vars(self).items() if type(x) is float]
+        return f"finfo({', '.join(limits)}, dtype={self.dtype})"
 
 
 def to_numpy(given: Any, default: NumpyDtype | None = None) -> NumpyDtype:
@@ -125,12 +132,8 @@ def result_type(a: Any, b: Any) -> NumpyDtype:
     An array outranks a 0-d array, which outranks a number. The lower one has a say only when
     it is of a wider kind.
     """
-    (rank_a, type_a), (rank_b, type_b) = _ranked(a), _ranked(b)
-    if rank_a > rank_b and can_hold(type_a, type_b):
-        return type_a
-    if rank_b > rank_a and can_hold(type_b, type_a):
-        return type_b
-    return promote(type_a, type_b)
+    (low_rank, low), (high_rank, high) = sorted([_ranked(a), _ranked(b)])
+    return high if high_rank > low_rank and can_hold(high, low) else promote(low, high)
 
 
 def _ranked(value: Any) -> tuple[int, NumpyDtype]:

@@ -16,10 +16,10 @@ class SummaryWriter(_Writer or object):  # type: ignore[misc]
         if not _Writer:
             raise ImportError("SummaryWriter needs tensorboardX: pip install tensorboardX")
         super().__init__(log_dir, *args, **settings)
-        adders = [name for name in dir(_Writer) if name.startswith("add_")]
-        self.__dict__.update(
-            {n: partial(_add, getattr(self, n)) for n in adders}, log_dir=self.logdir
-        )
+        self.log_dir = self.logdir  # torch's name for it
+        for name in dir(_Writer):
+            if name.startswith("add_"):
+                setattr(self, name, partial(_add, getattr(self, name)))
 
 
 def _add(method: Any, *args: Any, **keywords: Any) -> Any:

@@ -110,6 +110,4 @@ def unpickled(data: bytes, size: int, find: Any, make: Any, restore: Any, storag
             case "STOP", [result]:
                 return result
             case name, _ if name not in ("PROTO", "POP", "POP_MARK") or argument not in (2, None):
-                raise Refused(
-                    f"has a {name} in its pickle: only torch's default protocol 2 is read"
-                )
+                raise Refused(f"has a {name} in its pickle: only torch's own protocol 2 is read")

@@ -39,10 +39,7 @@ def default_collate(batch: Sequence[Any]) -> Any:
             raise RuntimeError("each element in list of batch should be of equal size")
         fields = [default_collate(field) for field in zip(*batch)]
         return type(first)(*fields) if hasattr(first, "_fields") else fields
-    raise TypeError(
-        "default_collate: batch must contain tensors, numpy arrays, numbers, dicts or lists; "
-        f"found {type(first)}"
-    )
+    raise TypeError(f"default_collate takes tensors, arrays and numbers, but found {type(first)}")
 
 
 @dataclass(eq=False, repr=False)
