@@ -79,7 +79,7 @@ def test_each_exercise_is_graded_while_the_later_ones_are_blank(learner):
 def test_no_answer_is_left_in_the_files_or_the_hints(learner):
     shown = "".join(text.decode() for text in learner.files().values())
     shown += "".join(exercise.hint for exercise in EXERCISES)
-    for giveaway in "dy * b", "dy / x", "broadcast_to", "b.T", "dy * y", "+= dy", "newest", "-=":
+    for giveaway in "dy * b", "dy / x", "np.ones(shape", "b.T", "dy * y", "+= dy", "newest", "-=":
         assert giveaway in "".join(path.read_text("utf-8") for path in CORE.glob("*.py"))
         assert giveaway not in shown
 
@@ -111,6 +111,13 @@ WALK = """
         if isinstance(member, Parameter): yield member
         elif isinstance(member, Module): yield from member.parameters()
 """
+FORGETFUL_WALK = """
+    found = []
+    for member in self._members():
+        if isinstance(member, Parameter): found.append(member)
+        elif isinstance(member, Module): found = list(member.parameters())
+    return set(found)
+"""
 WRONG = [
     ("mul", "@op(a=lambda dy, b: b, b=lambda dy, a: a)"),
     ("mul", "@op(a=lambda dy, a: dy * a, b=lambda dy, b: dy * b)"),
@@ -137,6 +144,7 @@ WRONG = [
     ("backward", loop(fit=False)),
     ("Module.parameters", WALK),
     ("Module.parameters", "return [m for m in self._members() if isinstance(m, Parameter)]"),
+    ("Module.parameters", FORGETFUL_WALK),
     ("Module.zero_grad", "self.grad = None"),
     ("Module.zero_grad", "for p in self.parameters(): p.grad = 0"),
     ("descend", "weight += lr * grad"),
@@ -216,7 +224,7 @@ def test_an_accident_gets_a_plain_message(learner, monkeypatch, code, expected):
     [
         ("x = (", "SyntaxError: '(' was never closed"),
         ("while True: pass", "no end after"),
-        ("op(x=lambda dy, z: z)(lambda x: x)", "ValueError: 'z'"),
+        ("op(x=lambda dy, z: z)(lambda x: x)", "but not for ['z']"),
     ],
 )
 def test_a_core_that_cannot_be_imported_is_told_where(learner, monkeypatch, line, expected):

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from . import cases
+from .cases import cases_of
 from .holes import COURSE, EXERCISES, find_hole, write_missing
 from .running import Engine, Failure
 
@@ -23,15 +23,12 @@ def learn(folder: str) -> int:
     for file in written:
         print(f"{file} was missing, so it has been written afresh.")
     try:
-        engine.run("load()")
+        engine.run("load_core()")
     except Failure as failure:
         print(f"Your core cannot be imported: {failure}")
-        if "ValueError" in str(failure):
-            print("Hint: after dy, a formula may name only y and its function's arguments.")
         return 1
-    engine.names |= dict(gradient_of=cases.gradient_of, count_visits=cases.count_visits)
     for exercise in EXERCISES:
-        for code, expected in cases.cases_of(exercise):
+        for code, expected in cases_of(exercise):
             if fault := _find_fault(engine, code, expected):
                 hint = textwrap.fill(exercise.hint, 100, initial_indent="Hint: ")
                 print(f"\n{_heading(core, exercise)}\n{fault}\n{hint}")
@@ -40,9 +37,7 @@ def learn(folder: str) -> int:
     if fault := _find_fault(engine, **COURSE["skip_gram"]):
         print(f"\nSkip-gram does not train. Has a line outside the exercises changed?\n{fault}")
         return 1
-    print(
-        f"\nAll pass. This is skip-gram, on your own engine:\n{engine.printed.getvalue()}", end=""
-    )
+    print("\nAll pass. This is skip-gram, on your own engine:", engine.printed.getvalue(), sep="\n")
     return 0
 
 
