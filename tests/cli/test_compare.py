@@ -278,6 +278,24 @@ def test_rounding_is_no_fault(judge):
     assert status == 0
 
 
+def test_an_optimizer_may_be_copied_saved_or_extended(judge):
+    status, verdict = judge("""
+        import copy, pickle
+        class Twice(optim.Adam):
+            def step(self):
+                super().step(), super().step()
+
+        layer = nn.Linear(2, 1)
+        for optimizer in optim.Adam(layer.parameters()), Twice(layer.parameters()):
+            model = layer
+            for clone in copy.deepcopy, lambda pair: pickle.loads(pickle.dumps(pair)), tuple:
+                model(torch.ones(2)).backward()
+                optimizer.step()
+                model, optimizer = clone((model, optimizer))
+    """)
+    assert "agree over 6 steps" in verdict and status == 0
+
+
 def test_a_gradient_at_the_optimum_is_all_rounding(judge):
     status, verdict = judge("""
         x, w = torch.randn(200, 30), (torch.randn(30) * 10).requires_grad_()

@@ -6,7 +6,7 @@ This runs on torch too, so it uses torch's public names only, and not `study/eve
 import sys
 import threading
 from collections.abc import Callable, Iterable
-from types import MethodType
+from functools import cache, wraps
 from typing import Any, NamedTuple
 
 from ...compat.caller import user_frames, user_line
@@ -43,23 +43,31 @@ class Recorder:
         torch.autograd.backward = self._recorded(torch.autograd.backward)
         torch.autograd.grad = self._recorded(torch.autograd.grad)
         construct = torch.optim.Optimizer.__init__
+        record_once: Any = cache(self._record_steps)
 
         def construct_recorded(optimizer: Any, *args: Any, **kwargs: Any) -> None:
             construct(optimizer, *args, **kwargs)
-            optimizer.step = MethodType(step, optimizer)
-
-        def step(optimizer: Any, *args: Any, **kwargs: Any) -> Any:
-            result = type(optimizer).step(optimizer, *args, **kwargs)
-            params = [param for group in optimizer.param_groups for param in group["params"]]
-            if threading.get_native_id() == self.thread and (weights := self._weights(params)):
-                self.report(Event("optimizer step", user_line().place, weights))
-            return result
+            record_once(type(optimizer))
 
         torch.optim.Optimizer.__init__ = construct_recorded
 
     def finish(self, status: int) -> None:
         """An update made by hand shows at the next backward pass, so the last one shows here."""
         self.report(Event("end", "", self.latest, status != 0, self.left_out))
+
+    def _record_steps(self, kind: Any) -> None:
+        """Wrap the class's `step`, so that a copied or unpickled optimizer is recorded too."""
+
+        @wraps(plain := kind.step)
+        def step(optimizer: Any, *args: Any, **kwargs: Any) -> Any:
+            result = plain(optimizer, *args, **kwargs)
+            weights = self._weights(p for group in optimizer.param_groups for p in group["params"])
+            # A subclass reports when its own step ends, and not when it calls this one.
+            if type(optimizer) is kind and threading.get_native_id() == self.thread and weights:
+                self.report(Event("optimizer step", user_line().place, weights))
+            return result
+
+        kind.step = step
 
     def _recorded(self, backward: Callable[..., Any]) -> Callable[..., Any]:
         def recorded(*args: Any, **kwargs: Any) -> Any:
@@ -92,6 +100,6 @@ class Recorder:
         values = self.latest + [Value("loss", "", root) for root in roots] + grads
         self.report(Event("backward pass", user_line().place, values))
 
-    def _weights(self, leaves: list[Any]) -> list[Value]:
+    def _weights(self, leaves: Iterable[Any]) -> list[Value]:
         ids = set(map(id, leaves))
         return [Value("weights", name, w) for w, name in self.names.items() if id(w) in ids]
