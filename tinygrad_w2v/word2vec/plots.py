@@ -18,15 +18,7 @@ MOST_WORDS = 500
 
 # Each format, with the metadata that would otherwise make its bytes differ from run to run.
 _FORMATS = {".png": None, ".svg": {"Date": None}, ".pdf": {"CreationDate": None}, ".jpg": None}
-_STYLE = {
-    "text.parse_math": False,  # "$x$" is a word
-    "svg.fonttype": "none",  # text stays text, drawn with the viewer's fonts
-    "svg.hashsalt": "tinygrad_w2v",
-    "figure.dpi": 130,
-    "grid.color": "#e4e4e4",  # faint, as labels lie over it
-    **{f"axes3d.{axis}axis.panecolor": "#f8f8f8" for axis in "xyz"},
-}
-_COLOUR = "#d9541e"
+_STYLE = Path(__file__).with_suffix(".mplstyle")
 
 
 def check_plot(path: FilePath) -> None:
@@ -88,9 +80,8 @@ def _draw(points: np.ndarray, labels: list[str]) -> Any:
     box = (0, 0.04, 0.98, 0.96) if is_cube else (0.09, 0.08, 0.89, 0.9)
     axes: Any = figure.add_axes(box, projection="3d" if is_cube else None)
     axes.margins(0 if is_cube else 0.07)
-    axes.scatter(*points.T, s=14, color=_COLOUR)
+    axes.scatter(*points.T)
     axes.set(**dict(zip(("xlabel", "ylabel", "zlabel"), names)))
-    axes.tick_params(labelsize=8, labelcolor="grey")
     figure.draw_without_rendering()  # settles the limits and the view
     if is_cube:
         points = np.column_stack(proj_transform(*points.T, axes.get_proj())[:2])
@@ -100,15 +91,13 @@ def _draw(points: np.ndarray, labels: list[str]) -> Any:
 
 def _add_labels(figure: Any, axes: Any, pixels: np.ndarray, labels: list[str]) -> None:
     """Write each label near its point, with a line to it from one that had to move away."""
-    from matplotlib.collections import LineCollection
+    from matplotlib.lines import Line2D
 
     texts = [figure.text(0, 0, label, va="bottom") for label in labels]
     sizes = np.array([text.get_window_extent().size for text in texts])
     corners = place_labels(pixels - axes.bbox.min, sizes, axes.bbox.size) + axes.bbox.min
     to_figure = figure.transFigure.inverted().transform  # unlike pixels, the same in any format
-    for text, corner in zip(texts, corners):
+    for text, pixel, corner, size in zip(texts, pixels, corners, sizes):
         text.set_position(to_figure(corner))
-    ends = np.clip(pixels, corners, corners + sizes)
-    moved = np.hypot(*(ends - pixels).T) > 12
-    lines = [to_figure(line) for line in zip(pixels[moved], ends[moved])]
-    figure.add_artist(LineCollection(lines, transform=figure.transFigure, color=_COLOUR, lw=0.3))
+        if np.linalg.norm((end := np.clip(pixel, corner, corner + size)) - pixel) > 12:
+            figure.add_artist(Line2D(*to_figure([pixel, end]).T))

@@ -15,7 +15,7 @@ from tinygrad_w2v.word2vec.vectors.rated_sets import TestSet
 
 Word = str | int | np.integer  # a whole number stands for its digits, as it does in training
 Term = Word | np.ndarray  # a word, or a vector
-Terms = Term | Iterable[Term | tuple[Term, float]] | None  # one, or several with optional weights
+Sum = Term | Iterable[Term | tuple[Term, float]] | None  # one, or several with optional weights
 N = int | None  # a number of words, or all of them
 
 
@@ -148,12 +148,7 @@ class WordVectors:
         return known[(units @ units.sum(axis=0)).argmin()]
 
     def most_similar(
-        self,
-        positive: Terms = None,
-        negative: Terms = None,
-        topn: N = 10,
-        *,
-        restrict_vocab: N = None,
+        self, positive: Sum = None, negative: Sum = None, topn: N = 10, *, restrict_vocab: N = None
     ) -> Any:
         """The `topn` words nearest to the positives less the negatives, with their cosines.
 
@@ -166,7 +161,7 @@ class WordVectors:
         return self._rank(self._cosines(query, restrict_vocab), terms, topn)
 
     def most_similar_cosmul(
-        self, positive: Terms = None, negative: Terms = None, topn: N = 10, restrict_vocab: N = None
+        self, positive: Sum = None, negative: Sum = None, topn: N = 10, restrict_vocab: N = None
     ) -> Any:
         """`most_similar` by Levy and Goldberg's rule, under which no one word dominates.
 
