@@ -14,6 +14,23 @@ SQUARE = """
 """
 
 test_as_in_torch = sessions(
+    a_saved_result_among_several="""
+        class Two(torch.autograd.Function):
+            @staticmethod
+            def forward(ctx, k, x):
+                ctx.save_for_backward(y := x.exp())
+                return x * 2, y
+
+            @staticmethod
+            def backward(ctx, first, second):
+                return None, first * 2 + second * ctx.saved_tensors[0]
+
+        x = T([1.0, 2.0], requires_grad=True); a, b = Two.apply(3, x)
+        len(b.grad_fn.next_functions), (b * 2).grad_fn.next_functions[0][1]
+        (slope,) = torch.autograd.grad((a * b).sum(), x, create_graph=True)
+        torch.autograd.grad(slope.sum(), b, retain_graph=True)
+        _ = b.register_hook(lambda g: g * 2); slope.sum().backward(); x.grad
+    """,
     to_any_order="""
         x = T(2.0, requires_grad=True)
         y = x**4

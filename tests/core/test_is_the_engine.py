@@ -68,6 +68,27 @@ def test_a_formula_may_return_its_argument_twice_or_a_saved_array():
     assert (b.grad.tolist(), weights.tolist()) == ([0, 2, 4], [0, 1, 2])
 
 
+@pytest.mark.parametrize("create_graph", [False, True])
+def test_a_formula_may_write_to_its_arguments(create_graph):
+    def slope(dy, x):
+        dy[x < 0] = 0
+        x *= 2
+        dy *= x
+        return dy
+
+    x = torch.tensor([-1.0, 2.0], requires_grad=True)
+    y = x._apply(op(x=slope)(lambda x: np.maximum(x, 0) ** 2), [x]) + x
+    (found,) = torch.autograd.grad(y.sum(), x, create_graph=create_graph)
+    assert (found.tolist(), x.tolist()) == ([1, 5], [-1, 2])
+
+
+@pytest.mark.parametrize("formula", [lambda dy: None, lambda dy: 0])
+def test_a_formula_must_return_an_array_of_its_inputs_shape(formula):
+    (x,) = leaves(2)
+    with pytest.raises(RuntimeError, match="formula"):
+        x._apply(op(x=formula)(lambda x: np.floor(x)), [x]).sum().backward()
+
+
 def test_a_saved_view_is_guarded():
     @op(w=lambda dy, transposed: transposed @ dy)
     def apply_to(w, transposed):

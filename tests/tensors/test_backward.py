@@ -11,6 +11,34 @@ import tinygrad_w2v as torch
 from tests.oracle import sessions
 
 test_as_in_torch = sessions(
+    a_write_that_spoils_its_own_operand="""
+        w = T([2.0, 3.0], requires_grad=True)
+        y = w * 1; y *= y; y.sum().backward()
+        y = w * 1; y /= y; y.sum().backward()
+        y = w * 1; y.mul_(y.detach()).sum().backward()
+        y = w * 1; y.pow_(y[...]).sum().backward()
+        y = w * 1; y += y; y.relu_().sum().backward(); w.grad
+    """,
+    a_view_retains_its_gradient_after_a_write_to_its_base="""
+        h = torch.ones(2, requires_grad=True) * 1; v = h[:1]; v.retain_grad(); h.mul_(2)
+        v.sum().backward(); v.grad, v.retains_grad
+    """,
+    hooks_on_what_is_asked_for="""
+        x = torch.ones(2, requires_grad=True); y = x * 1; _ = y.register_hook(lambda g: g * 10)
+        torch.autograd.grad(y[0], [y], retain_graph=True)
+        torch.autograd.grad(y[0], [y, x], retain_graph=True)
+        y[0].backward(inputs=[y, x]); y.grad, x.grad
+        torch.autograd.grad(x.sum(), [1.0]); x.sum().backward(inputs=[2])
+    """,
+    data_from_a_tensor_that_shows_part_of_this_one="""
+        a, b = T([1.0, 2.0, 3.0]), T([0.0]); b.data = a[1:]; a.data = b; a
+    """,
+    gradients_that_are_views_or_out_of_date="""
+        layer, flat = nn.Linear(2, 1), torch.ones(4); layer.weight.grad = flat[:2].view(1, 2)
+        layer.zero_grad(set_to_none=False); flat
+        x = torch.ones(3, requires_grad=True); x.sum().backward()
+        x.data = torch.ones(2); x.sum().backward()
+    """,
     value_used_twice="""
         x = T(3.0, requires_grad=True)
         (x * x + x).backward()
@@ -255,3 +283,11 @@ def test_a_hook_runs_with_its_users_numpy_print_options():
 def test_the_first_gradient_must_be_a_tensor():
     with pytest.raises(TypeError, match="takes Tensors, not list"):
         torch.ones(2, requires_grad=True).exp().backward([1.0, 1.0])
+
+
+def test_a_pass_for_a_recent_input_does_not_walk_the_older_graph():
+    x = torch.ones(2, requires_grad=True) * 2
+    recent = x * 3
+    x._node.edges = None  # to look at it would raise
+    recent = recent * 1
+    assert torch.autograd.grad((recent * 5).sum(), recent)[0].tolist() == [5, 5]

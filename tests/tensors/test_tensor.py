@@ -9,6 +9,15 @@ from tests.oracle import sessions
 from tinygrad_w2v.compat.missing import TENSOR_MEMBERS
 
 test_as_in_torch = sessions(
+    odd_arrays="""
+        torch.from_numpy(np.zeros(3, [("a", "f4"), ("b", "i1")])["a"])
+        torch.as_tensor(np.arange(3, dtype=np.uint16), dtype=torch.long)
+    """,
+    random_float16="""
+        torch.rand(3, dtype=torch.half), torch.randn(3, dtype=torch.half)
+        torch.rand(20, dtype=torch.half), torch.empty(3).half().uniform_(-2, 2)
+        torch.randn(20, dtype=torch.half)
+    """,
     from_data="""
         T(1), T(1.5), T(True), T([]), T([[], []]), T([1, 2.5]), T([True, 2]), T((1, 2)), T(range(3))
         T(np.ones(2)), T(np.ones(2, "f")), T(np.int32(1)), T([np.float64(1)]), T([np.int32(1)])

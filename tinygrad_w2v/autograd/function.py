@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import weakref
 from collections.abc import Callable
 from types import SimpleNamespace
 from typing import Any
@@ -76,10 +77,11 @@ class Call(Node):
         # The first edge holds what was saved, so that it is checked and freed like any other's.
         saved, ctx.saved_tensors = list(ctx.saved_tensors), ()
         edges: list[Any] = []
-        derivatives = [_Argument(position) for position in range(len(args))]
-        for derivative, x in zip(derivatives, args):
-            if isinstance(x, Tensor) and x.requires_grad:
+        derivatives = [_Argument(at) for at, x in enumerate(args) if isinstance(x, Tensor)]
+        for derivative in derivatives:
+            if (x := args[derivative.position]).requires_grad:
                 edges.append((x._node, derivative, [] if edges else saved))
+        self.nodes: Any = weakref.WeakValueDictionary()  # the results' nodes, which hold this one
         op: Any = SimpleNamespace(
             name=function.__name__, forward=function.backward, derivatives=derivatives
         )
@@ -87,7 +89,7 @@ class Call(Node):
 
     def node_for(self, position: int) -> Node:
         if len(self.outputs) > 1:
-            return Output(self, position)
+            return self.nodes.setdefault(position, Output(self, position))
         self.shape = tuple(self.outputs[0][0])
         return self
 

@@ -104,7 +104,11 @@ class Stream:
             radius, angle = np.sqrt(-2 * np.log(1 - first)), 2 * math.pi * second
             first[...], second[...] = radius * np.cos(angle), radius * np.sin(angle)
 
-        normal = self.uniform(count, dtype)
+        if dtype.itemsize == 2:  # torch draws these in float32, and none for an unfinished block
+            dtype = np.dtype(np.float32)
+            normal = np.resize(self.uniform(count - count % 16, dtype), count)
+        else:
+            normal = self.uniform(count, dtype)
         transform(normal[: count - count % 16])
         if count % 16:
             normal[-16:] = self.uniform(16, dtype)

@@ -66,14 +66,14 @@ def from_numpy(ndarray: Array) -> Tensor:
     if not isinstance(ndarray, np.ndarray):
         raise TypeError(f"expected np.ndarray (got {type(ndarray).__name__})")
     dtypes.check_supported(ndarray.dtype)
-    if min(ndarray.strides, default=0) < 0:
-        raise ValueError("tensors cannot have negative strides: pass array.copy()")
+    if any(stride < 0 or stride % ndarray.itemsize for stride in ndarray.strides):
+        raise ValueError("tensors cannot have negative or fractional strides: pass array.copy()")
     return Tensor._wrap(foreign_alias(ndarray))
 
 
 def as_tensor(data: Any, dtype: dtypes.dtype | None = None, device: Any = None) -> Tensor:
     """Like `tensor`, but without a copy where none is needed."""
-    if isinstance(data, np.ndarray):
+    if isinstance(data, np.ndarray) and data.dtype in dtypes.BY_NUMPY:
         data = from_numpy(data)
     if isinstance(data, Tensor):
         return data.to(device=device, dtype=dtype)

@@ -51,12 +51,14 @@ class GradFn:
     def next_functions(self) -> tuple[tuple[GradFn | None, int], ...]:
         edges = self._edges()
 
-        def follow(to: Any) -> GradFn | None:
-            if type(to) is int:
-                return edges[to] and grad_fn(edges[to][0])
-            return grad_fn(self._node, to) if any(map(follow, to[1:])) else None
+        def follow(to: Any) -> tuple[GradFn | None, int]:
+            if type(to) is not int:
+                is_needed = any(follow(each)[0] for each in to[1:])
+                return grad_fn(self._node, to) if is_needed else None, 0
+            source = edges[to] and edges[to][0]
+            return source and grad_fn(source), getattr(source, "position", 0)
 
-        return tuple((follow(to), 0) for to in self._outline[1:])
+        return tuple(map(follow, self._outline[1:]))
 
     @property
     def variable(self) -> Any:
@@ -69,6 +71,8 @@ class GradFn:
         node, edges = self._node, self._outline[1:]
         if self.name() == "TBackward0":
             return gradient.t()
+        if gradient._array.shape != node.shape:
+            raise RuntimeError(f"{self.name()} takes a gradient of shape {node.shape}")
         if self._outline != outline(node) or any(
             type(to) is tuple and to != WEIGHT for to in edges
         ):
@@ -93,4 +97,4 @@ class Nodes:
         return None if self.is_leaf else grad_fn(self._node)
 
 
-mark_missing(GradFn, "register_hook register_prehook metadata")
+mark_missing(GradFn, "register_hook register_prehook metadata _saved_self _saved_result")

@@ -45,6 +45,8 @@ class AccumulateGrad(Leaf):
                     Leaf.backward(self, dy)
                 else:
                     tensor._grad = gradient_for(tensor, dy)
+            elif held._array.shape != dy.shape:
+                raise RuntimeError("this .grad has the shape of older .data: set it to None first")
             elif type(dy) is Traced:
                 tensor._grad = held + dy.tensor
             else:
@@ -91,7 +93,8 @@ class Gradients:
         if set_to_none:
             self._grad = None
         elif self._grad is not None:
-            self._grad.detach_().zero_()
+            self._grad._node = None
+            self._grad.zero_()
 
     @property
     def requires_grad(self: Tensor) -> bool:
@@ -158,7 +161,8 @@ class Gradients:
         array = tensor._array
         if self._node is not None and array.dtype.kind != "f":
             raise RuntimeError("data set to a tensor that requires gradients must be floating")
-        if array is not self._array and getattr(array.base, "obj", None) is not self._array:
+        original = array.base.obj if type(array.base) is memoryview else None
+        if array is not self._array and original is not self._array:
             replace_array(self, array)  # and not just `w.data -= ...`, which assigns it back
             self._base = None
             if type(self._node) is AccumulateGrad:

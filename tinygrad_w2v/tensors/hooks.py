@@ -39,13 +39,6 @@ def _split(node: Any) -> tuple[list[Any], list[Any]]:
     return hooks[: len(hooks) - len(retains)], retains
 
 
-def pass_retains(old: Any, new: Any) -> None:
-    """After a write, a retained gradient is that of the newest values."""
-    if hasattr(old, "hooks") and new is not None:
-        old.hooks, retains = _split(old)
-        new.hooks = _split(new)[0] + retains
-
-
 def as_tensor(dy: Any, wrap: Callable[[Any], Any]) -> Any:
     """A gradient as users' code gets it: a tensor that it is free to change."""
     if type(dy) is Traced:
@@ -54,6 +47,12 @@ def as_tensor(dy: Any, wrap: Callable[[Any], Any]) -> Any:
 
 
 class Hooks:
+    def _rebase(self: Tensor, node: Any) -> None:
+        """Take a new node after a write. A retained gradient is that of the newest values."""
+        old, self._node = self._node, node
+        if hasattr(old, "hooks"):
+            old.hooks, node.hooks = _split(old)
+
     def _hooked_node(self: Tensor, action: str) -> Any:
         node = self._current_node()
         if node is None:

@@ -13,7 +13,7 @@ from .base import Array, Tensor, not_tensors
 from .grad_mode import enable_grad, set_grad_enabled
 from .memory import anywhere
 from .places import Key, Scattered, write
-from .traced import Kept, Traced, traced_backward
+from .traced import Kept, Traced, traced_edges
 from .versions import check_unchanged
 from .walk import behind, sources
 from .watch import watched, watchers
@@ -38,13 +38,30 @@ def visit(node: Any, dy: Any, keep: bool = False, hooks: bool = True) -> Parts:
         )
     if anywhere.time > node.time:
         check_unchanged(node)
-    parts = traced_backward(node, dy) if kind is Traced else node.backward(dy)
+    is_ours = (node.op.forward.__module__ or "")[:13] == "tinygrad_w2v."
+    if (is_ours and kind is not Traced) or hasattr(node, "function"):  # a Function uses tensors
+        parts = node.backward(dy)
+    else:
+        edges = traced_edges(node, dy) if kind is Traced else node.edges
+        parts = [(to, _run(d.formula, [dy, *saved], is_ours)) for to, d, saved in edges]
     for _, _, saved in () if keep else node.edges:
         for value in saved:
             if type(value) in _LARGE or isinstance(value, Tensor):
                 saved.clear()
                 node.freed = True
     return list(map(_shrunk, parts)) if kind is Array and dy.size > LONGEST_RUN else parts
+
+
+def _run(formula: Any, values: list[Any], is_ours: bool) -> Any:
+    """A user's formula gets copies, as it may write to them: `dy[x < 0] = 0` is a common relu."""
+    if not is_ours:
+        values = [x.copy() if type(x) in (Array, Traced) else x for x in values]
+    if (part := formula(*values)) is None:
+        raise RuntimeError(f"the formula {formula.__name__} must return a gradient, not None")
+    if type(part) is Traced:
+        return part
+    part = np.asarray(part)
+    return Traced(values[0].tensor._wrap(part)) if type(values[0]) is Traced else part
 
 
 def _shrunk(pair: tuple[Node, Any]) -> tuple[Node, Any]:
@@ -57,9 +74,9 @@ def _shrunk(pair: tuple[Node, Any]) -> tuple[Node, Any]:
 
 
 def _hooked(node: Any, dy: Any) -> Any:
-    if type(dy) is Scattered:
-        dy = dy.to_dense() if node.op else dy.finished()
     for hook in getattr(node, "hooks", ()):
+        if type(dy) is Scattered:
+            dy = dy.to_dense() if node.op else dy.finished()
         dy = hook(dy)
     return dy
 
@@ -75,16 +92,19 @@ def run_backward(seeds: Any, retain_graph: Any, create_graph: bool, *targets: An
 
 
 def _only_as_far_as(roots: Any, keep: bool, targets: Any, arrive: Any) -> Any:
-    reached, leading = set(targets), set()  # those with a target behind them
-    for node in sorted(behind(*roots), key=lambda node: node.time):
-        if not reached.isdisjoint(sources(node)):
-            reached.add(node)
+    oldest = min(node.time for node in targets)  # no target lies behind a node older than this
+    nodes = behind(*roots, sources=lambda node: sources(node) if node.time > oldest else ())
+    leading: set[Node] = set()  # those with a target behind them
+    for node in sorted(nodes, key=lambda node: node.time):
+        if any(source in targets or source in leading for source in sources(node)):
             leading.add(node)
 
     def step(node: Node, dy: Any) -> Parts:
         if node in targets:
-            arrive(node, dy := _hooked(node, dy) if node.op or hasattr(node, "hooks") else dy)
-        return visit(node, dy, keep, node not in targets) if node in leading else []
+            dy = dy.to_dense() if type(dy) is Scattered and node.op else dy
+            # As in torch, a node that is going to run gives its gradient from before its hooks.
+            arrive(node, dy if node in leading else _hooked(node, dy))
+        return visit(node, dy, keep) if node in leading else []
 
     return step
 
@@ -143,6 +163,8 @@ def several(tensors: Any) -> tuple[Any, ...]:
 
 
 def nodes_of(inputs: tuple[Any, ...]) -> list[Any]:
+    if not all(isinstance(x, Tensor) for x in inputs):
+        raise RuntimeError("`inputs` must be a Tensor or a sequence of Tensors")
     nodes = [x._current_node() for x in inputs]
     if None in nodes:
         raise RuntimeError("One of the differentiated Tensors does not require grad")
@@ -153,6 +175,7 @@ def nodes_of(inputs: tuple[Any, ...]) -> list[Any]:
 
 def filling(inputs: Any) -> tuple[Any, Any]:
     """The targets for a pass that fills the `.grad` of `inputs` alone."""
-    for x in (inputs := several(inputs)):
+    nodes = nodes_of(inputs := several(inputs))
+    for x in inputs:
         x.retain_grad()  # this fills those that are not leaves
-    return set(nodes_of(inputs)), lambda node, dy: node.op or node.backward(dy)
+    return set(nodes), lambda node, dy: node.op or node.backward(dy)

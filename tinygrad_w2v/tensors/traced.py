@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from ..core.graph import Parts
+from ..core.graph import Edge
 from .base import Array, Op, lacks
 from .families.joining import cat
 from .memory import written_since
@@ -72,7 +72,7 @@ class Traced(np.lib.mixins.NDArrayOperatorsMixin):
             return Traced(a.where(self._tensor(args[0]), b))
         if name == "concatenate":
             tensors = [self._tensor(x, self.dtype) for x in args[0]]
-            return Traced(cat(tensors, *args[1:], *keywords.values()))
+            return Traced(cat(tensors, *args[1:], **keywords))
         if name == "vdot":
             return (args[0] * args[1]).sum()
         if args[0] is self and name in vars(Traced):
@@ -143,10 +143,8 @@ class Kept(SimpleNamespace):
     """
 
 
-def traced_backward(node: Any, dy: Traced) -> Parts:
-    """`node.backward(dy)`, with each saved input and the result back in its place in the graph."""
-    if hasattr(node, "function"):  # a user's Function, whose backward is on tensors already
-        return node.backward(dy)
+def traced_edges(node: Any, dy: Traced) -> list[Edge]:
+    """The node's edges, with each saved input and the result back in its place in the graph."""
     op, nodes = node.op, {derivative: source for source, derivative, _ in node.edges}
     redone: dict[int, Kept] = {}
 
@@ -166,8 +164,4 @@ def traced_backward(node: Any, dy: Traced) -> Parts:
         op.forward(*map(in_graph, range(1, len(op.names)), arguments), again := Kept())
         return again
 
-    parts: list[Any] = []
-    for source, derivative, saved in node.edges:
-        part = derivative.formula(dy, *map(in_graph, derivative.needs, saved))
-        parts.append((source, part if type(part) is Traced else Traced(dy._tensor(part))))
-    return parts
+    return [(to, d, list(map(in_graph, d.needs, saved))) for to, d, saved in node.edges]

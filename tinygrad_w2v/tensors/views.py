@@ -24,7 +24,7 @@ class Views:
         if time is not None and anywhere.time > time and self._base is not None:
             self._viewed_at = next(clock)
             if self._base._node is not None and written_since(self._array, time):
-                self._node = _view_node(self._array, self._base._array, self._base._node)
+                self._rebase(_view_node(self._array, self._base._array, self._base._node))
         return self._node
 
     def _note_if_view_of(self: Tensor, x: Tensor) -> bool:

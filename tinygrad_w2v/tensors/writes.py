@@ -15,7 +15,6 @@ from .arrays import quiet
 from .base import Array, Op, Tensor, dtypes
 from .dims import is_expanded
 from .gradients import AccumulateGrad
-from .hooks import pass_retains
 from .memory import note_write, version_of
 from .places import write
 from .sparse_rows import SparseRows
@@ -77,21 +76,18 @@ class Writes:
     def _adopt(self: Tensor, result: Tensor) -> Tensor:
         """The values of `result` were just written here: take over its history too."""
         self._mark_written()
-        node, old, base = result._node, self._node, self._base
+        node, base = result._node, self._base
         if node is None:
             return self
-        result._base, node.time = None, next(clock)  # it dates from after its own write
+        result._base = None
         for _, derivative, saved in node.edges:
-            if 0 in derivative.needs:  # it saved its result, which now lives here
-                saved[derivative.needs.index(0)] = self._array
+            if 0 in derivative.needs:  # it saved its result, which now lives here, as of now
+                saved[derivative.needs.index(0)], node.time = self._array, next(clock)
         if base is None:
-            self._node = node
+            self._rebase(node)
         elif self._array.size:
-            key, before = locate(self._array, base._array), base._node
-            base._node = base._apply(write, [result, base], key, 0)._node
-            pass_retains(before, base._node)
-        if hasattr(old, "hooks"):
-            pass_retains(old, self._current_node())
+            key = locate(self._array, base._array)
+            base._rebase(base._apply(write, [result, base], key, 0)._node)
         return self
 
     def _write(self: Tensor, key: Any, value: Tensor, op: Op) -> Tensor:

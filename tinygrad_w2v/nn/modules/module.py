@@ -81,8 +81,7 @@ class Module(ModuleState):
         if set_to_none:
             return core.Module.zero_grad(self)
         for parameter in self.parameters():
-            if parameter.grad is not None:
-                parameter.grad.detach_().zero_()
+            parameter._clear_grad(set_to_none=False)
 
     def buffers(self, recurse: bool = True) -> Iterator[Tensor]:
         """The tensors given to `register_buffer`, here and below."""

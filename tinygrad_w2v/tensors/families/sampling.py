@@ -27,11 +27,12 @@ class Sampling:
         if a > to:
             raise RuntimeError(f"uniform_ expects from <= to, but found from={a} > to={to}")
         dtype = self._array.dtype
-        values = stream(generator).uniform(self._array.size, dtype)
-        if (a, to) != (0, 1):  # torch rounds the bounds first, and the sum only once
-            low, high = dtype.type(float(a)), dtype.type(float(to))
+        drawn = np.promote_types(dtype, np.float32)
+        values = stream(generator).uniform(self._array.size, drawn)
+        if (a, to, drawn) != (0, 1, dtype):  # torch rounds the bounds first, and the sum only once
+            low, high = drawn.type(float(a)), drawn.type(float(to))
             values = (values * np.float64(high - low) + low).astype(dtype)
-            values[values == high] = low  # rounding must not reach the upper bound
+            values[values == dtype.type(high)] = low  # rounding must not reach the upper bound
         return self._fill_in_memory_order(values)
 
     def normal_(self: Tensor, mean: float = 0, std: float = 1, *, generator: Any = None) -> Tensor:
