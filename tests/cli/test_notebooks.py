@@ -58,6 +58,8 @@ def test_cells_run_in_the_notebooks_folder_without_their_magics(command, tmp_pat
         "\n%%capture out\r\n%time y = x + 1\r\nz = %time y + 1",
         "%%timeit -n 3 -r1\nfor _ in 'a':\n    %timeit -q print(x, y, z, text.split())",
         "%%html\n<b>it's bold</b>",
+        "%%markdown\n# It's a heading",
+        "%matplotlib inline\nimport os\nfrom __future__ import division, print_function  # old",
         "  display(torch.__name__, open('data.txt').read())",
     ) == (0, "3 4 5 ['%time', '!ls']\ntinygrad_w2v data\n", "")
 

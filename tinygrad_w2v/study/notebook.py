@@ -13,7 +13,11 @@ _IPYTHON = re.compile(r"([\w., ]+=\s*)?[!%]|\?|pip |[\w.*]+\?+$")
 # These only measure or hide the code that follows them, so it runs without them, once.
 _WRAPPER = re.compile(r"%%capture.*|%%?(timeit|time|prun)\b( +-[nrpls] *\w+| +--?[\w-]+)* *")
 # These only change what is shown, so passing over them is not worth a word.
-_DISPLAY = re.compile(r"%(matplotlib|config|\w*load_ext|autoreload|%html|%latex)|\?|\S+\?$")
+_DISPLAY = re.compile(
+    r"%(matplotlib|config|\w*load_ext|autoreload|%html|%latex|%markdown)|\?|\S+\?$"
+)
+# IPython allows these anywhere in a cell, and only `annotations` still means anything.
+_OLD_FUTURE = re.compile(r"(?m)^from __future__ import (?!.*annotations)\w[^;\\\n]*$")
 _SAY = "__import__('sys').stderr.write('{}: passed over `' + {!r} + '`\\n')"
 _IS_CODE = {"code": True, "markdown": False, "raw": False}
 
@@ -38,7 +42,7 @@ def read_code(path: str, shown_as: str) -> dict[str, Any]:
 
 def _to_python(source: str, cell: str) -> list[str]:
     """Mend the lines that Python refuses, so a `%` in a string or a formula is never touched."""
-    lines = source.lstrip("\n").split("\n")
+    lines = _OLD_FUTURE.sub("", source.lstrip("\n")).split("\n")
     while (at := _first_refused(lines)) is not None:
         if not (sign := _IPYTHON.match(line := lines[at].strip())):
             break  # a plain syntax error, which shows when the cell's turn comes

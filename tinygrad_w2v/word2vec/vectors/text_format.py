@@ -71,8 +71,7 @@ def _ends_short(numbers: str) -> bool:
 def _parse_block(path: FilePath, rows: list[Row], dim: int) -> np.ndarray:
     with suppress(ValueError):
         texts = [numbers.strip() or "none" for _, _, numbers in rows]  # or loadtxt would skip it
-        if (block := np.loadtxt(texts, "<f4", comments=None, ndmin=2)).shape[1] == dim:
-            return block
+        return np.loadtxt(texts, "<f4", comments=None).reshape(len(rows), dim)
     if len(rows) > 1:  # one of them is at fault, and alone it can be named
         return np.concatenate([_parse_block(path, [row], dim) for row in rows])
     line, word, numbers = rows[0]
