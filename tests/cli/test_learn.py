@@ -224,7 +224,7 @@ def test_an_accident_gets_a_plain_message(learner, monkeypatch, code, expected):
     [
         ("x = (", "SyntaxError: '(' was never closed"),
         ("while True: pass", "no end after"),
-        ("op(x=lambda dy, z: z)(lambda x: x)", "but not for ['z']"),
+        ("op(x=lambda dy, z: z)(lambda x: x)", "may ask for any of ['y', 'x']"),
     ],
 )
 def test_a_core_that_cannot_be_imported_is_told_where(learner, monkeypatch, line, expected):
