@@ -13,9 +13,7 @@ _IPYTHON = re.compile(r"([\w., ]+=\s*)?[!%]|\?|pip |[\w.*]+\?+$")
 # These only measure or hide the code that follows them, so it runs without them, once.
 _WRAPPER = re.compile(r"%%capture.*|%%?(timeit|time|prun)\b( +-[nrpls] *\w+| +--?[\w-]+)* *")
 # These only change what is shown, so passing over them is not worth a word.
-_DISPLAY = re.compile(
-    r"%(matplotlib|config|\w*load_ext|autoreload|%html|%latex|%markdown)|\?|\S+\?$"
-)
+_DISPLAY = r"%(matplotlib|config|\w*load_ext|autoreload|%html|%latex|%markdown)|\?|\S+\?$"
 # IPython allows these anywhere in a cell, and only `annotations` still means anything.
 _OLD_FUTURE = re.compile(r"(?m)^from __future__ import (?!.*annotations)\w[^;\\\n]*$")
 _SAY = "__import__('sys').stderr.write('{}: passed over `' + {!r} + '`\\n')"
@@ -50,7 +48,7 @@ def _to_python(source: str, cell: str) -> list[str]:
         if _WRAPPER.match(line, sign.end(1) if sign[1] else 0):
             lines[at] = indent + _WRAPPER.sub("", line, count=1)
             continue
-        lines[at] = indent + ("pass" if _DISPLAY.match(line) else _SAY.format(cell, line))
+        lines[at] = indent + ("pass" if re.match(_DISPLAY, line) else _SAY.format(cell, line))
         if line.startswith("%%"):  # the rest of the cell is in another language
             del lines[at + 1 :]
         while line.endswith("\\") and at + 1 < len(lines):
