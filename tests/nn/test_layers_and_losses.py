@@ -257,6 +257,12 @@ test_as_in_torch = sessions(
         [part.detach_() for part in (*nn.LSTM(1, 1)(x)[1], *nn.LSTMCell(1, 1)(x[0]))]
         nn.GRUCell(1, 1)(x[0]).detach_(), nn.RNNCell(1, 1)(x[0])
     """,
+    a_size_changed_later="""
+        x, step = torch.arange(6.0)[None].requires_grad_(), T(2)
+        y = F.avg_pool1d(x, 1, [step])
+        step += 1
+        y.sum().backward(), x.grad
+    """,
     initial_weights="""
         nn.init.orthogonal_(torch.empty(2, 3), 2), nn.init.orthogonal_(torch.empty(4, 1, 2))
         norm = nn.BatchNorm1d(2)

@@ -207,6 +207,9 @@ test_as_in_torch = sessions(
             def forward(self, x):
                 return x, self.reduction
         Own(reduction="sum")(1), Own()
+        import importlib
+        helpers = importlib.import_module(f"{nn.__name__}.modules.utils")
+        helpers._pair(3), helpers._pair([1, 2]), helpers._single(4)
     """,
     containers="""
         layers = nn.ModuleList([nn.Linear(1, 1) for _ in range(3)])
@@ -267,5 +270,7 @@ def test_arguments_have_torchs_names_order_and_defaults(path):
             given = parameters(function)
             if name in ("LSTM", "GRU"):  # torch's take *args, and hand them to this after a mode
                 assert given == parameters(torch.nn.RNNBase)[1:]
+            elif "max_pool" in name:  # likewise
+                assert given == parameters(getattr(theirs, f"_{name}"))[: len(given)]
             elif name not in ("RNNBase", "RNNCellBase"):  # not for use by themselves
                 assert given == parameters(original)[: len(given)], name

@@ -1,6 +1,7 @@
 """Pooling: one number for each place of a sliding window."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -63,6 +64,7 @@ def _max_pooling(dims: int) -> Any:
         found = _pool(dims, input, *settings, fill=-math.inf, beyond=-math.inf)
         return found._apply_fused(_largest_in_window, [found])
 
+    max_pool.__name__ = max_pool.__qualname__ = f"max_pool{dims}d"
     return max_pool
 
 
@@ -83,26 +85,28 @@ def _average_pooling(dims: int) -> Any:
         counts = _pool(dims, ones, *settings, fill=count_include_pad, beyond=0).sum(0)
         return _pool(dims, input, *settings, fill=0, beyond=0).sum(0) / (divisor_override or counts)
 
+    avg_pool.__name__ = avg_pool.__qualname__ = f"avg_pool{dims}d"
     return avg_pool
 
 
-def _adaptive_pooling(dims: int, reduce: Any) -> Any:
+def _adaptive_pooling(dims: int, kind: str) -> Any:
     def adaptive_pool(input: Tensor, output_size: Sizes) -> Tensor:
         """Pool with whatever windows give `output_size`. A size of None stays as it is."""
         if input.dim() not in (dims + 1, dims + 2):
             raise RuntimeError(f"expected {dims + 1}D or {dims + 2}D input, got {input.shape}")
-        for dim, count in zip((-1, -2), sizes(output_size, dims)[::-1]):
+        wanted = output_size if isinstance(output_size, Sequence) else [output_size] * dims
+        for dim, count in zip(range(-1, -1 - dims, -1), wanted[::-1], strict=True):
             x, n, count = input.transpose(dim, -1), input.size(dim), count or input.size(dim)
             parts = [x[..., i * n // count : math.ceil((i + 1) * n / count)] for i in range(count)]
-            input = stack([reduce(part) for part in parts], -1).transpose(dim, -1)
+            pooled = [part.max(-1).values if kind == "max" else part.mean(-1) for part in parts]
+            input = stack(pooled, -1).transpose(dim, -1)
         return input.contiguous()
 
+    adaptive_pool.__name__ = adaptive_pool.__qualname__ = f"adaptive_{kind}_pool{dims}d"
     return adaptive_pool
 
 
 max_pool1d, max_pool2d = _max_pooling(1), _max_pooling(2)
 avg_pool1d, avg_pool2d = _average_pooling(1), _average_pooling(2)
-adaptive_avg_pool1d = _adaptive_pooling(1, lambda x: x.mean(-1))
-adaptive_avg_pool2d = _adaptive_pooling(2, lambda x: x.mean(-1))
-adaptive_max_pool1d = _adaptive_pooling(1, lambda x: x.max(-1).values)
-adaptive_max_pool2d = _adaptive_pooling(2, lambda x: x.max(-1).values)
+adaptive_avg_pool1d, adaptive_avg_pool2d = _adaptive_pooling(1, "avg"), _adaptive_pooling(2, "avg")
+adaptive_max_pool1d, adaptive_max_pool2d = _adaptive_pooling(1, "max"), _adaptive_pooling(2, "max")

@@ -56,7 +56,7 @@ def lstm(x: Tensor, state: State, weights: Weights) -> tuple[Tensor, State]:
     weight=lambda dy, weight, kept: _through_time(dy, weight, kept).dz @ as_rows(kept.h[:-2]),
 )
 def _lstm(x: Array, h: Array, c: Array, weight: Array, kept: Kept) -> Array:
-    """Every step's h, and then the last c. As one operation, it is three times as quick."""
+    """Every step's h, and then the last c. As one operation, it halves a training step."""
     h, c = h.T, c.T.copy()  # with a column for each case, each gate is one block of memory
     states, kept.steps, kept.shape, kept.dy = [h], [], x.shape, None
     for step in x:

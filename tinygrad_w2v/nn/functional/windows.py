@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import operator
 from collections.abc import Sequence
 from typing import Any
 
@@ -17,7 +18,7 @@ Sizes = Any  # one number for each dimension that the window slides along, or on
 
 def sizes(value: Sizes, dims: int) -> tuple[int, ...]:
     """One number for each of `dims` dimensions."""
-    given = tuple(value) if isinstance(value, Sequence) else (value,)
+    given = tuple(map(operator.index, value if isinstance(value, Sequence) else [value]))
     if len(given) not in (1, dims):
         raise RuntimeError(f"expected one size or {dims}, but got {value}")
     return given * (dims // len(given))
@@ -121,6 +122,7 @@ def _convolution(dims: int) -> Any:
         """Slide filters over (batch, channels, ...). `weight` is (filters, channels, *window)."""
         return convolve(dims, input, weight, bias, stride, padding, dilation, groups)
 
+    conv.__name__ = conv.__qualname__ = f"conv{dims}d"
     return conv
 
 
