@@ -12,7 +12,7 @@ import tracemalloc
 import pytest
 
 from tinygrad_w2v import study
-from tinygrad_w2v.study.mistakes import Mistake
+from tinygrad_w2v.study.mistakes import evaluation, losses, untrained, updates
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -63,8 +63,80 @@ STEP = "opt.zero_grad(); loss = classify(); loss.backward(); opt.step()"
 BY_HAND = "with torch.no_grad(): w -= 0.1 * w.grad"
 BACKWARD, MARKED = "classify().backward()", "classify().backward()  # here"
 
+DROPPING = """model = nn.Sequential(nn.Linear(3, 4), nn.Dropout(), nn.Linear(4, 3))
+opt = optim.SGD(model.parameters(), lr=0.1)
+"""
+NORMING = DROPPING.replace("Dropout()", "BatchNorm1d(4)")
+TRAINED = DROPPING + "train(classify)\n"
+TABLES = """u, v = (torch.{}(3, 4, requires_grad=True) for _ in range(2))  # here
+train(lambda: -F.logsigmoid((u[labels] * v[labels]).sum(1)).sum(), optim.SGD([u, v]))"""
+BINARY = "p = model(x)[:, :1]\nt = (y > 0).float()\n"
+CLIP = "nn.utils.clip_grad_norm_(model.parameters(), 0.1)"
+KEEP = "train(classify)\nbest = {}  # here\ntrain(classify)\nmodel.load_state_dict(best)"
+
 WRONG = {
-    Mistake.FORGOT_ZERO_GRAD: [
+    updates.not_finite: [
+        "s = x @ w * 1000\nlogs = s.sigmoid().log()  # here\nloss = -logs.sum()\nloss.backward()",
+        "x[0, 0] = float('nan')  # here\ntrain(classify)",
+        "x = torch.full((6, 3), float('nan'))\nh = x * 2  # here\ntrain(lambda: model(h).sum())",
+        "root = (w - w.detach()).sqrt()  # here\nroot.sum().backward()\noptim.SGD([w]).step()",
+        loop("loss = (x @ w).pow(2).sum()  # here", "loss.backward()", "w.data -= 1e9 * w.grad")
+        + "; w.grad = None",
+    ],
+    untrained.zero_gradient: [
+        TABLES.format("zeros"),
+        "model = nn.Sequential(nn.Linear(3, 4), nn.ReLU(), nn.Linear(4, 3))  # here\n"
+        "for p in model.parameters(): nn.init.zeros_(p)\n"
+        "train(classify, optim.Adam(model.parameters()))",
+        net("self.body = nn.Linear(3, 3)  # here", "x = self.body(x).round()"),
+    ],
+    losses.double_sigmoid: [
+        BINARY + "nn.BCEWithLogitsLoss()(p.sigmoid(), t[:, None])  # here",
+        BINARY + "F.binary_cross_entropy_with_logits(p.sigmoid().squeeze(1), t)  # here",
+        BINARY + "nn.BCEWithLogitsLoss(pos_weight=w[0].detach())(p.sigmoid()[:, 0], t)  # here",
+    ],
+    losses.one_class: [
+        "train(lambda: F.cross_entropy(model(x)[:, :1], labels * 0))  # here",
+        "train(lambda: F.cross_entropy(model(x)[:, :1], y[:, None].abs()))  # here",
+        "train(lambda: F.mse_loss(model(x)[:, :1].softmax(1), y[:, None]))  # here",
+        "train(lambda: -model(x[:1]).log_softmax(0)[0, 1])  # here",
+    ],
+    evaluation.left_in_training: [
+        TRAINED + "with torch.no_grad(): (model(x).argmax(1) == labels).sum()  # here",
+        TRAINED + "out = model(x)  # here\n_, best = torch.max(out.data, 1)\nbest.eq(labels).sum()",
+        NORMING + loop(STEP, "with torch.no_grad(): F.cross_entropy(model(x), labels)  # here"),
+        TRAINED + "with torch.no_grad(): (model(x)[:, 0] - y).abs().mean()  # here",
+        net("pass", "x = F.dropout(x)") + "\nmodel.eval()\nF.mse_loss(model(x), x)  # here",
+    ],
+    evaluation.left_in_eval: [
+        DROPPING + loop(STEP, "model.eval()  # here", "with torch.no_grad(): classify()"),
+        NORMING + "model.eval()  # here\ntrain(classify, opt)",
+    ],
+    updates.rebuilt_optimizer: [
+        loop("opt = optim.Adam(model.parameters())  # here", STEP),
+        loop("opt = optim.SGD(model.parameters(), momentum=0.9)  # here", STEP),
+        loop("opt = optim.Adagrad(model.parameters())  # here", STEP),
+    ],
+    untrained.stale_optimizer: [
+        "opt = optim.Adam(model.parameters())  # here\nmodel = nn.Linear(3, 3)\n" + loop(STEP),
+        "opt = optim.Adam(model.parameters())  # here\ntrain(classify, opt)\n"
+        "model = copy.deepcopy(model)\n" + loop("model.zero_grad()", BACKWARD, "opt.step()"),
+    ],
+    updates.clipped_too_early: [
+        loop("opt.zero_grad()", f"{CLIP}  # here", BACKWARD, "opt.step()"),
+        loop("nn.utils.clip_grad_value_(model.parameters(), 1)  # here", STEP),
+        loop(STEP, f"{CLIP}  # here"),
+    ],
+    evaluation.uncopied_state: [
+        KEEP.format("model.state_dict()"),
+        KEEP.format("model.state_dict().copy()"),
+    ],
+    losses.broadcast_accuracy: [
+        "right = model(x).argmax(1, keepdim=True) == labels  # here\nright.sum().item() / 6",
+        BINARY + "((p > 0).float() == t).float().mean()  # here",
+        "model(x).argmax(1).eq(labels.view(-1, 1)).sum()  # here",
+    ],
+    updates.forgot_zero_grad: [
         loop(MARKED, "opt.step()"),
         loop("opt.zero_grad", MARKED, "opt.step()", before="opt.zero_grad()"),
         loop("opt.zero_grad()", "for _ in range(2):", f"    {MARKED}", "    opt.step()"),
@@ -83,7 +155,7 @@ WRONG = {
             "other = optim.SparseAdam(table.parameters())",
         ),
     ],
-    Mistake.ZERO_GRAD_BEFORE_STEP: [
+    updates.zero_grad_before_step: [
         loop(BACKWARD, "opt.zero_grad()  # here", "opt.step()"),
         loop(BACKWARD, "model.zero_grad(set_to_none=False)  # here", "opt.step()"),
         loop(
@@ -96,7 +168,7 @@ WRONG = {
         loop("regress().backward()", "w.grad.zero_()", f"{BY_HAND}  # here"),
         loop(BACKWARD, "model.zero_grad()  # here", "[p.grad for p in model.parameters()]"),
     ],
-    Mistake.NEVER_UPDATED: [
+    untrained.never_updated: [
         net("self.layers = [nn.Linear(3, 3) for _ in range(2)]  # here"),
         net("self.layers = {'a': nn.Linear(3, 3)}  # here", "x = self.layers['a'](x)"),
         net("self.scale = torch.ones(3, requires_grad=True)  # here", "x = self.scale * x"),
@@ -119,7 +191,7 @@ WRONG = {
         "b = torch.zeros(1, requires_grad=True)  # here\n"
         "train(lambda: (x @ w + b).sum(), optim.SGD([w]))",
     ],
-    Mistake.NO_GRADIENT: [
+    untrained.no_gradient: [
         net("self.unused = nn.Linear(3, 3)  # here", "pass"),
         net("self.body = nn.Linear(3, 3)  # here", "x = self.body(x).detach()"),
         net("self.body = nn.Linear(3, 3)  # here", "x = torch.tensor(self.body(x).tolist())"),
@@ -142,7 +214,7 @@ WRONG = {
             before="b = torch.zeros(1, requires_grad=True)  # here",
         ),
     ],
-    Mistake.DOUBLE_SOFTMAX: [
+    losses.double_softmax: [
         "train(lambda: F.cross_entropy(model(x).softmax(1), labels))  # here",
         "model.append(nn.Softmax(dim=1))\n"
         "train(lambda: nn.CrossEntropyLoss()(model(x), F.one_hot(labels).float()))  # here",
@@ -152,14 +224,14 @@ WRONG = {
         "F.cross_entropy(model(x).softmax(1) / 0.5, labels)  # here",
         "F.cross_entropy(model(x[0]).softmax(0), labels[0])  # here",
     ],
-    Mistake.NOT_LOG_PROBABILITIES: [
+    losses.not_log_probabilities: [
         "train(lambda: F.nll_loss(model(x), labels))  # here",
         "train(lambda: nn.NLLLoss()(model(x).softmax(1), labels))  # here",
         "train(lambda: F.nll_loss(model(x).log_softmax(0), labels))  # here",
         "train(lambda: F.nll_loss(model(x).relu(), labels))  # here",
         "train(lambda: F.nll_loss(F.logsigmoid(model(x)), labels))  # here",
     ],
-    Mistake.BROADCAST_LOSS: [
+    losses.broadcast_loss: [
         "train(lambda: F.mse_loss(model(x)[:, :1], y))  # here",
         "train(lambda: nn.L1Loss()(model(x).sum(1), y.view(-1, 1)))  # here",
         "error = nn.Linear(3, 1)(x) - y  # here\nerror.pow(2).sum(1).mean().backward()",
@@ -170,7 +242,7 @@ WRONG = {
         "b = model(x)[:, :1]\np = x @ w + b + b  # here\n((p - y) ** 2).mean().backward()",
         "b = model(x)[:, :1]\np = x @ w + b  # here\nF.mse_loss(p, y).backward()",
     ],
-    Mistake.KEPT_GRAPHS: [
+    losses.kept_graphs: [
         loop(STEP, "total += loss  # here", before="total = 0"),
         loop(STEP, "total = total + loss * len(x)  # here", before="total = torch.zeros(1)"),
         loop(STEP, "mean = 0.9 * mean + 0.1 * loss  # here", before="mean = 0"),
@@ -185,7 +257,7 @@ WRONG = {
             before="total = 0",
         ),
     ],
-    Mistake.LOST_LEAF: [
+    updates.lost_leaf: [
         loop("regress().backward()", "w = w - 0.1 * w.grad  # here"),
         loop("regress().backward()", "w = w - 0.1 * w.grad  # here", "w.grad.zero_()"),
         loop("regress().backward()", "with torch.no_grad():", "    w = w - 0.1 * w.grad  # here"),
@@ -335,6 +407,82 @@ CORRECT = {
     + "\ntorch.stack(path)",
     "gradient statistics": loop("opt.zero_grad()", BACKWARD, "model[0].weight.grad.norm()"),
     "gradients of one part": loop("model.zero_grad()", "model[0](x).sum().backward()"),
+    "a stable loss": "(-F.logsigmoid(x @ w * 1000)).sum().backward()",
+    "a mask of -inf": "mask = torch.ones(6, 3).triu(1).bool()\n"
+    "train(lambda: model(x).masked_fill(mask, float('-inf')).softmax(1)[:, 0].sum())",
+    "a batch with NaN is passed over": loop(
+        "opt.zero_grad(); loss = classify() / i", "if loss.isfinite(): loss.backward(); opt.step()"
+    ),
+    "random tables": TABLES.format("randn"),
+    "a last layer that starts at zero": "nn.init.zeros_(model[2].weight)\ntrain(classify)",
+    "dead units": net(
+        "self.body = nn.Linear(3, 3); self.body.bias.data[0] = -99", "x = self.body(x).relu()"
+    ),
+    "a bias that cancels": "model[2].bias.data.zero_()\n"
+    "train(lambda: F.logsigmoid(model(x) - model(-x)).sum())",
+    "sequences of one step": "rnn = nn.LSTM(3, 2)\n"
+    "train(lambda: rnn(x[None])[0].sum(), optim.Adam(rnn.parameters()))",
+    "a term that is switched off": net(
+        "self.extra = nn.Linear(3, 3)",
+        "pass",
+        "train(lambda: fit() + 0 * model.extra(x).sum(), opt)",
+    ),
+    "one sigmoid": BINARY + "nn.BCELoss()(p.sigmoid()[:, 0], t)\n"
+    "F.binary_cross_entropy_with_logits(p * p.sigmoid(), t[:, None])",
+    "attention to one key": "train(lambda: (model(x)[None, :, :1].softmax(2) * model(x)).sum())",
+    "a last batch of one": "for rows in x, x[:1]:\n"
+    "    F.cross_entropy(model(rows) @ model(rows).T, torch.arange(len(rows)))",
+    "eval and train": NORMING + loop("model.train()", STEP, "model.eval()", "classify()"),
+    "training accuracy": DROPPING
+    + loop(
+        "opt.zero_grad(); out = model(x); F.cross_entropy(out, labels).backward(); opt.step()",
+        "with torch.no_grad(): (out.argmax(1) == labels).sum()",
+    ),
+    "sampling with dropout": TRAINED + "with torch.no_grad():\n"
+    "    mean = torch.stack([model(x) for _ in range(5)]).mean(0)\n"
+    "    (mean.argmax(1) == labels).sum()",
+    "samples from a generator": NORMING + loop(STEP, "with torch.no_grad(): model(x).sum()"),
+    "a teacher with dropout": TRAINED + "teacher = copy.deepcopy(model).requires_grad_(False)\n"
+    "train(lambda: F.mse_loss(model(x), teacher(x)), opt)",
+    "frozen batch norm": NORMING + "model[1].eval()\ntrain(classify, opt)",
+    "an attack in eval mode": DROPPING
+    + loop(
+        "model.eval(); x.requires_grad_(); (g,) = torch.autograd.grad(classify(), x)",
+        "x = x.detach() + 0.1 * g.sign(); model.train()",
+        STEP,
+    ),
+    "plain SGD for each step": loop("opt = optim.SGD(model.parameters(), 1 / (i + 1))", STEP),
+    "Adam for each round": loop("train(classify, optim.Adam(model.parameters()))"),
+    "Adam for each model": loop(
+        "model = nn.Linear(3, 3); opt = optim.Adam(model.parameters())", STEP
+    ),
+    "Adam that resumes": loop(
+        "state = opt.state_dict(); opt = optim.Adam(model.parameters()); opt.load_state_dict(state)",
+        STEP,
+        before="opt = optim.Adam(model.parameters())",
+    ),
+    "gradients from a copy": loop(
+        "local = copy.deepcopy(model); local(x).sum().backward()",
+        "for p, q in zip(model.parameters(), local.parameters()): p.grad = q.grad",
+        CLIP,
+        "opt.step()",
+    ),
+    "clipped in time": loop("opt.zero_grad()", BACKWARD, CLIP, "opt.step()"),
+    "a deep copy of the best": KEEP.format("copy.deepcopy(model.state_dict())"),
+    "clones of the best": KEEP.format("{k: v.clone() for k, v in model.state_dict().items()}"),
+    "a target kept in step": "target = copy.deepcopy(model)\n"
+    + loop(STEP, "target.load_state_dict(model.state_dict())"),
+    "accuracy": "(model(x).argmax(1) == labels).sum()\n"
+    "best = model(x).argmax(1, keepdim=True)\nbest.eq(labels.view_as(best)).sum()",
+    "pairs with one label": "(labels.view(-1, 1) == labels).sum()\n"
+    "(labels[:, None] == labels.flip(0)).sum()",
+    "meta-learning": loop(
+        "fast = list(model[0].parameters())",
+        "for _ in range(2):",
+        "    grads = torch.autograd.grad(F.linear(x, *fast).pow(2).sum(), fast, create_graph=True)",
+        "    fast = [p - 0.01 * g for p, g in zip(fast, grads)]",
+        "opt.zero_grad(); model[2](F.linear(x, *fast)).sum().backward(); opt.step()",
+    ),
     "a preview": "regress().backward()\nexpected = w - 0.1 * w.grad",
 }
 
@@ -349,10 +497,10 @@ def run(tmp_path, program, may_crash=False):
 
 
 @pytest.mark.parametrize(
-    ("mistake", "number"), [(mistake, n) for mistake in Mistake for n in range(len(WRONG[mistake]))]
+    ("mistake", "number"), [(mistake, n) for mistake in WRONG for n in range(len(WRONG[mistake]))]
 )
 def test_a_mistake_is_reported_once_at_its_line(tmp_path, mistake, number):
-    findings = run(tmp_path, WRONG[mistake][number], may_crash=mistake is Mistake.LOST_LEAF)
+    findings = run(tmp_path, WRONG[mistake][number], may_crash=mistake is updates.lost_leaf)
     assert list(findings.mistakes) == [mistake]
     (line,) = findings.mistakes[mistake]
     assert line.code.endswith("# here")
@@ -364,9 +512,13 @@ def test_a_correct_program_gets_no_report(tmp_path, name):
     assert str(run(tmp_path, CORRECT[name])) == "No mistakes found."
 
 
+def test_the_first_infinity_is_named(tmp_path):
+    assert "in the forward pass, by Log" in str(run(tmp_path, WRONG[updates.not_finite][0]))
+
+
 def test_parameters_are_named(tmp_path):
-    assert "model.layers[1].bias" in str(run(tmp_path, WRONG[Mistake.NEVER_UPDATED][0]))
-    assert "model.unused.weight" in str(run(tmp_path, WRONG[Mistake.NO_GRADIENT][0]))
+    assert "model.layers[1].bias" in str(run(tmp_path, WRONG[untrained.never_updated][0]))
+    assert "model.unused.weight" in str(run(tmp_path, WRONG[untrained.no_gradient][0]))
 
 
 @pytest.mark.parametrize("name", ["GAN", "a new leaf", "adversarial inputs"])

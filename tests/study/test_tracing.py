@@ -6,7 +6,7 @@ import torch as real_torch
 
 import tinygrad_w2v as torch
 from tinygrad_w2v import nn, optim, study
-from tinygrad_w2v.study.describe import formula
+from tinygrad_w2v.study.formulas import formula
 from tinygrad_w2v.tensors.watch import watchers
 
 

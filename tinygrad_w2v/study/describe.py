@@ -1,10 +1,7 @@
-"""Putting the graph into words: its nodes, their formulas, and the sizes of gradients."""
+"""Putting the graph into words: its nodes, what they saved, and their gradients."""
 
-import ast
-import functools
-import inspect
 import math
-import textwrap
+import sys
 from typing import Any
 
 import numpy as np
@@ -12,7 +9,10 @@ import numpy as np
 from ..compat.node_names import title_of
 from ..tensors.memory import storage_of
 from ..tensors.sparse_rows import SparseRows
+from ..tensors.traced import Kept
 from ..tensors.watch import numbers
+
+_MOST_NUMBERS = 4  # an array of up to this many is written out
 
 
 def memory_of(tensor: Any) -> Any:
@@ -25,40 +25,48 @@ def operation(node: Any) -> str:
     return title_of(node.op)
 
 
-def formula(node: Any) -> str:
-    """The formulas that the node runs, read from their source so that they cannot differ."""
-    if node.op is None or hasattr(node, "function"):
-        return f"{operation(node)}.backward" if node.op else "grad += dy"
-    inputs = dict(zip(node.op.derivatives, node.op.names[1:]))
-    lines = (f"d{inputs.get(each, 'x')} = {_source(each.formula)}" for _, each, _ in node.edges)
-    return "; ".join(dict.fromkeys(lines))
-
-
-@functools.lru_cache(1024)
-def _source(function: Any) -> str:
-    """A lambda's body, or a call of a named function."""
-    code = function.__code__
-    call = f"{function.__name__}({', '.join(inspect.signature(function).parameters)})"
-    try:
-        tree = ast.parse(textwrap.dedent("".join(inspect.findsource(code)[0])))
-    except (OSError, SyntaxError):  # as for one typed at the prompt
-        return call
-    places = [(line, column) for line, _, column, end in code.co_positions() if end]
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Lambda) and node.lineno == code.co_firstlineno:
-            start, end = (node.lineno, node.col_offset), (node.end_lineno, node.end_col_offset)
-            if function.__name__ == "<lambda>" and all(start <= at <= end for at in places):
-                return ast.unparse(node.body)
-    return call
-
-
 def size(array: Any) -> float:
     """The root of the sum of squares, of an array, a sparse gradient or a tensor. None is 0."""
     array = getattr(array, "_array", array)
-    if array is None:
-        return 0.0
-    if isinstance(array, SparseRows):
-        array = array.coalesce().values
-    flat = np.ravel(numbers(array), "K").astype(np.float64, copy=False)
-    with np.errstate(all="ignore"):
-        return math.sqrt(flat.dot(flat))
+    array = array.coalesce() if type(array) is SparseRows else array
+    flat = np.ravel(0 if array is None else numbers(array), "K").astype(float, copy=False)
+    return math.sqrt(np.vdot(flat, flat))
+
+
+def spelled(array: Any) -> str:
+    """One or a few numbers, written out. Nothing, if there are more."""
+    array = getattr(array, "_array", array)
+    if type(array) is SparseRows or np.size(array := numbers(array)) > _MOST_NUMBERS:
+        return ""
+    return ", ".join(f"{number:.4g}" for number in np.ravel(array).tolist())
+
+
+def sized(array: Any) -> str:
+    """Its size, and its few numbers if they say more, as a sign does."""
+    length, few = f"{size(array):.4g}", spelled(array)
+    return length if few in ("", length) else f"{length} ({few})"
+
+
+def saved(node: Any) -> str:
+    """The arrays and numbers that the node holds for its formulas, under their names there."""
+    held: dict[str, Any] = {}
+    for _, derivative, values in node.edges:
+        if hasattr(node, "function"):
+            held |= {
+                f"saved_tensors[{at}]": x._array for at, x in enumerate(values) if x is not None
+            }
+        for place, value in zip(derivative.needs, values):
+            held |= vars(value) if type(value) is Kept else {node.op.names[place]: value}
+    shown = [
+        f"{name} = {spelled(value)}" if spelled(value) else f"{name} of shape {np.shape(value)}"
+        for name, value in held.items()
+        if isinstance(value, (np.ndarray, np.number, int, float)) and type(value) is not bool
+    ]
+    return "; ".join(shown)
+
+
+def printable(text: str) -> str:
+    """With nothing in it that standard output cannot encode."""
+    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+    text = text if "→".encode(encoding, "ignore") else text.replace("→", "->")
+    return text.encode(encoding, "backslashreplace").decode(encoding)

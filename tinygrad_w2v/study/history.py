@@ -1,81 +1,67 @@
 """What a trace learns about the graph, kept for `draw` and `why_no_grad` while the graph lives."""
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple
-
-import numpy as np
+from typing import Any
 
 from ..compat.caller import Line, called_function, user_line
 from ..compat.notes import Notes
-from ..core.graph import Node, Parts
-from ..core.ops import Op
+from ..core.graph import Node, mode
 from ..tensors import Tensor
-from ..tensors.grad_mode import is_grad_enabled
-from .describe import size
+from .describe import saved, sized
 from .events import Observer
 
-
-class Cut(NamedTuple):
-    """A place where values went on without their history."""
-
-    how: str
-    line: Line
-    certain: bool = True  # a number or an array cannot be followed once it has left its tensor
-
-
-Cuts = dict[Cut, Node]  # each with the history that was left behind
+# A cut is where values went on without their history: how, the line, and whether that is certain.
+# A number or an array cannot be followed once it has left its tensor.
+Cuts = dict[tuple[str, Line, bool], Node]  # each with the history that was left behind
 
 lines: Notes[Line] = Notes()  # the line that made a node
-grad_sizes: Notes[float] = Notes()  # the size of the gradient that reached it
-_cuts: Notes[Cuts] = Notes()
+saves: Notes[str] = Notes()  # what it held, before the backward pass freed that
+gradients: Notes[str] = Notes()  # the gradient that reached it
+_cuts: Notes[Cuts] = Notes()  # those behind an array
 
-_SPELLINGS = {
-    "data": ".data",
-    "__float__": "float()",
-    "__array__": "conversion to numpy",
-    "tensor": "re-wrapping in a new tensor",
-    "__init__": "re-wrapping in a new tensor",
-    "__call__": "re-wrapping in a new tensor",
-}
+_SPELLINGS = {"data": ".data", "__float__": "float()", "__array__": "conversion to numpy"}
+_SPELLINGS |= dict.fromkeys(["tensor", "__init__", "__call__"], "re-wrapping in a new tensor")
 
 
 def cuts_behind(tensor: Any) -> Cuts:
-    return _cuts.get(tensor) or _cuts.get(tensor._array, {})
+    return _cuts.get(tensor._array, {})
 
 
 class History(Observer):
-    def __init__(self) -> None:
-        self._escaped: Cuts = {}  # values that left as numbers or arrays since the last backward()
-        self._roots: Sequence[Node] = ()
+    _escaped: Cuts = {}  # values that left as numbers or arrays since the last backward()
+    _roots: Any = ()
 
-    def computed(self, op: Op, inputs: Sequence[Any], result: Any, options: Any) -> None:
+    def computed(self, op: Any, inputs: Any, result: Any, options: Any) -> None:
         line, cuts = user_line(), dict(self._escaped)
         for x in inputs:
             cuts |= cuts_behind(x)
             if x.requires_grad and not result.requires_grad:
-                how = "an integer or boolean result" if is_grad_enabled() else "no_grad()"
-                cuts[Cut(how, line)] = x._current_node()
-        _cuts[result] = cuts
+                how = "an integer or boolean result" if mode.recording else "no_grad()"
+                cuts[how, line, True] = x._current_node()
+        _cuts[result._array] = cuts
         if result._node:
             lines[result._node] = line
 
-    def copied_out(self, source: Any, result: Any) -> None:
-        cuts = {}
+    def copied_out(self, source: Any, result: Any, *_: Any) -> None:
+        """`result` has the values of `source`, and none of its history. None is `source` itself."""
+        result, cuts = source if result is None else result, {}
         if isinstance(source, Tensor):
             cuts = dict(cuts_behind(source))
             if node := source._current_node():
                 function = called_function()
-                how = _SPELLINGS.get(function, f"{function}()")
-                cuts[Cut(how, user_line())] = node
-        if isinstance(result, (Tensor, np.ndarray)):
-            _cuts[result] = self._escaped | cuts
-        if not isinstance(result, Tensor):
-            for cut, node in cuts.items():
-                if node not in self._roots:  # that is only a loss being printed
-                    self._escaped[cut._replace(certain=False)] = node
+                cuts[_SPELLINGS.get(function, f"{function}()"), user_line(), True] = node
+        if hasattr(result, "shape"):
+            _cuts[getattr(result, "_array", result)] = self._escaped | cuts
+        if not isinstance(result, Tensor):  # a root that leaves is only a loss being printed
+            left = {
+                (*cut[:2], False): node for cut, node in cuts.items() if node not in self._roots
+            }
+            self._escaped = self._escaped | left
 
-    def started(self, roots: Sequence[Node]) -> None:
+    def started(self, roots: Any) -> None:
         self._escaped, self._roots = {}, roots
 
-    def visited(self, node: Node, grad: Any, parts: Parts) -> None:
-        grad_sizes[node] = size(grad)
+    def visiting(self, node: Node) -> None:
+        saves[node] = saved(node)
+
+    def visited(self, node: Node, grad: Any, parts: Any) -> None:
+        gradients[node] = sized(grad)

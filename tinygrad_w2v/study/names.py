@@ -17,15 +17,16 @@ _NOT_SEARCHED = (str, int, float, type, ModuleType, FunctionType)
 Named = tuple[str, Any]
 
 
-def tensor_names() -> Notes[str]:
-    names: Notes[str] = Notes()
-    for name, tensor in named_tensors(tinygrad_w2v):
-        names[tensor] = name
-    return names
+class Names(Notes[str]):
+    """The names that tensors have at this moment."""
 
+    def __init__(self) -> None:
+        super().__init__()
+        for name, tensor in named_tensors(tinygrad_w2v):
+            self[tensor] = name
 
-def unnamed(tensor: Any) -> str:
-    return f"({type(tensor).__name__} of shape {tuple(tensor.shape)})"
+    def of(self, tensor: Any) -> str:
+        return self.get(tensor) or f"({type(tensor).__name__} of shape {tuple(tensor.shape)})"
 
 
 def named_tensors(torch: Any) -> Iterator[Named]:

@@ -5,17 +5,14 @@ from collections import Counter
 from typing import Any
 
 from ..compat.files import FilePath
-from ..core.graph import Node
 from ..tensors import Tensor, walk
-from ..tensors.gradients import AccumulateGrad
-from ..tensors.walk import behind
-from .describe import formula, operation, size
-from .history import grad_sizes, lines
-from .names import tensor_names
+from .describe import operation, saved, size, spelled
+from .formulas import formula
+from .history import gradients, lines, saves
+from .names import Names
 
 _MOST_NODES = 80  # a larger graph is cut, to this many rows and this many nodes in a row:
 _CUT_ROWS, _CUT_WIDTH = 10, 4
-_MOST_NUMBERS = 4  # a gradient of up to this many is written out
 _LEAF, _OPERATION, _LOSS, _CUT = "#cfe5f7", "#f2f2f2", "#d5efd0", "#fff2c2"
 
 
@@ -34,8 +31,8 @@ def draw(loss: Tensor, path: FilePath | None = None) -> Any:
         )
     from ._graphviz import Picture, label  # graphviz is an extra
 
-    tensors = {x._current_node(): (name, x) for x, name in tensor_names().items()}
-    nodes = list(behind(root))
+    tensors = {x._current_node(): (name, x) for x, name in Names().items()}
+    nodes = list(walk.behind(root))
     drawn = nodes if len(nodes) <= _MOST_NODES else _nearest(root)
     numbers = {node: str(number) for number, node in enumerate(drawn)}
     picture = Picture(
@@ -45,7 +42,7 @@ def draw(loss: Tensor, path: FilePath | None = None) -> Any:
     )
     for node, number in numbers.items():
         name, tensor = tensors.get(node, ("", loss if node is root else None))
-        if isinstance(node, AccumulateGrad):
+        if node.op is None:
             tensor, colour, text = node.tensor, _LEAF, [name or "leaf"]
         else:
             colour = _LOSS if node is root else _OPERATION
@@ -55,16 +52,19 @@ def draw(loss: Tensor, path: FilePath | None = None) -> Any:
         if tensor is not None and tensor.numel() == 1:
             text[-1] += f", value {tensor._array.item():.4g}"
         if tensor is not None and tensor._grad is not None:
-            text.append(_gradient(tensor._grad))
-        elif colour != _LEAF and grad_sizes.get(node) is not None:
-            text.append(f"grad size {grad_sizes.get(node):.4g}")
+            text.append(f"grad {spelled(tensor._grad) or f'size {size(tensor._grad):.4g}'}")
+        elif node.op and gradients.get(node):
+            text.append(f"grad size {gradients.get(node)}")
+        held = saves.get(node) or ("values, now freed" if hasattr(node, "freed") else saved(node))
+        text += [f"saved {value}" for value in held.split("; ") if value]
         sources = Counter(walk.sources(node))
         if cut := len(sources.keys() - numbers.keys()):
             colour = _CUT
             text.append(f"inputs cut: {cut:,}")
-        picture.node(number, label(*text), fillcolor=colour, tooltip=label(formula(node)))
+        tooltip = label(*formula(node).splitlines()) if node.op else "grad += dy"
+        picture.node(number, label(*text), fillcolor=colour, tooltip=tooltip)
         for source in filter(numbers.__contains__, sources):
-            pull = "1" if isinstance(source, AccumulateGrad) else "100"  # keeps chains straight
+            pull = "100" if source.op else "1"  # keeps chains straight
             for _ in range(min(sources[source], 2)):  # x * x has two arrows
                 picture.edge(numbers[source], number, weight=pull)
     if len(drawn) < len(nodes):
@@ -75,16 +75,10 @@ def draw(loss: Tensor, path: FilePath | None = None) -> Any:
     return picture
 
 
-def _nearest(root: Node) -> list[Node]:
+def _nearest(root: Any) -> list[Any]:
     drawn, row = [root], [root]
     for _ in range(_CUT_ROWS - 1):
         sources = dict.fromkeys(source for node in row for source in walk.sources(node))
         row = [source for source in sources if source and source not in drawn][:_CUT_WIDTH]
         drawn += row
     return drawn
-
-
-def _gradient(grad: Any) -> str:
-    if grad.is_sparse or grad.numel() > _MOST_NUMBERS:
-        return f"grad size {size(grad):.4g}"
-    return "grad " + ", ".join(f"{number:.4g}" for number in grad._array.flat)

@@ -1,18 +1,17 @@
 """A table of what `backward()` did, and of what `step()` and `zero_grad()` then changed."""
 
-import operator
-from collections.abc import Callable, Sequence
+import textwrap
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from ..compat.caller import Line, user_line
 from ..compat.notes import Notes
-from ..core.graph import Node, Parts
 from ..tensors.arrays import quiet
-from ..tensors.gradients import AccumulateGrad
-from .describe import formula, memory_of, operation, size
+from .describe import memory_of, operation, printable, size, sized, spelled
 from .events import current
-from .history import History, grad_sizes, lines
-from .names import tensor_names, unnamed
+from .formulas import formula
+from .history import History, lines, saves
+from .names import Names
 
 MOST_ROWS = 200  # operations printed for one backward pass; `rows` has them all
 MOST_PASSES = 8  # backward passes in which to wait for a first update
@@ -24,122 +23,119 @@ class Row(NamedTuple):
     operation: str
     shape: tuple[int, ...]
     size: float
+    numbers: str  # the gradient itself, if it has only a few
     formula: str
-    line: Line | None  # the line that made it, if that ran under the trace
+    line: Line | None = None  # the line that made it, if that ran under the trace
+    saved: str = ""  # what the operation kept for its formula
     leaf: str | None = None  # the name of the tensor in whose .grad the gradient ended
 
 
 class Trace(History):
     """What happened inside `with trace() as steps:`. Print it."""
 
+    updated = False
+
     def __init__(self) -> None:
-        super().__init__()
         self.sections: list[tuple[str, list[Any]]] = []  # a heading, and Rows or sentences
-        self.updated = False
-        self._table: list[Row] = []
-        self._names: Notes[str] = Notes()
-        self._values: Notes[Any] = Notes()  # each leaf's values, when last looked at
-        self._grads: Notes[str] = Notes()  # and its gradient, in words
+        self._seen: Notes[Any] = Notes()  # each leaf's values and gradient, when last looked at
 
     @property
     def rows(self) -> list[Row]:
         return [row for _, rows in self.sections for row in rows if isinstance(row, Row)]
 
-    def started(self, roots: Sequence[Node]) -> None:
+    def started(self, roots: Any) -> None:
         super().started(roots)
-        self._names, self._table = tensor_names(), []
+        self._names, self._table = Names(), list[Row]()
         self.sections.append((f"backward pass at {user_line()}", self._table))
 
-    def arriving(self, leaf: Any, grad: Any) -> None:
-        name = self._name(leaf)
-        outcome = f"{name}.grad = this gradient"
-        if size(leaf._grad):
-            outcome = f"{name}.grad += this gradient; it already held {_in_words(leaf._grad)}"
-        self._table.append(Row("leaf", tuple(leaf.shape), size(grad), outcome, None, name))
-        self._values[leaf] = leaf._array.copy()
+    def arriving(self, node: Any, _: None, grad: Any) -> None:
+        if (leaf := node.tensor) is not None and leaf.requires_grad:
+            name = self._names.of(leaf)
+            outcome = f"{name}.grad = this gradient"
+            if size(leaf._grad):
+                outcome = f"{name}.grad += this gradient; it already held {_in_words(leaf._grad)}"
+            self._table.append(
+                Row("leaf", node.shape, size(grad), spelled(grad), outcome, leaf=name)
+            )
 
-    def visited(self, node: Node, grad: Any, parts: Parts) -> None:
+    def visited(self, node: Any, grad: Any, parts: Any) -> None:
         super().visited(node, grad, parts)
-        if isinstance(node, AccumulateGrad):
-            if node.tensor is not None:
-                self._grads[node.tensor] = _in_words(node.tensor._grad)
-        elif parts:  # autograd.grad() skips the nodes that it does not need
-            row = operation(node), node.shape, grad_sizes.get(node), formula(node), lines.get(node)
-            self._table.append(Row(*row))
+        if parts:  # autograd.grad() skips the nodes that it does not need
+            row = operation(node), node.shape, size(grad), spelled(grad), formula(node)
+            self._table.append(Row(*row, lines.get(node), saves.get(node)))
+        elif node.op is None and node.tensor is not None:
+            self._look_at(node.tensor)
 
     def calling(self, owner: Any, method: str, params: list[Any]) -> None:
-        self._names = tensor_names()
+        self._names = Names()
         for leaf in params:
-            self._values[leaf], self._grads[leaf] = leaf._array.copy(), _in_words(leaf._grad)
+            self._look_at(leaf)
 
     def called(self, owner: Any, method: str, params: list[Any]) -> None:
         changes = [change for leaf in params for change in self._changes(leaf)]
         if method == "step":
             self.updated = True
             idle = [leaf for leaf in params if leaf._grad is None and leaf.requires_grad]
-            changes += [f"{self._name(leaf)} has no gradient" for leaf in idle]
+            changes += [f"{self._names.of(leaf)} has no gradient" for leaf in idle]
         heading = f"{type(owner).__name__}.{method}() at {user_line()}"
         self.sections.append((heading, changes or ["nothing changed"]))
 
-    def wrote(self, tensor: Any) -> None:
-        if current.method:
-            return
-        for leaf, _ in self._values.items():
-            if any(x is not None and memory_of(x) is memory_of(tensor) for x in (leaf, leaf._grad)):
-                self.assigned(leaf, "data")
+    def wrote(self, tensor: Any, *_: Any) -> None:
+        heading = f"by hand at {user_line()}"
+        for leaf, _ in () if current.call else self._seen.items():
+            shared = (
+                x is not None and memory_of(x) is memory_of(tensor) for x in (leaf, leaf._grad)
+            )
+            if any(shared) and (changes := self._changes(leaf)):
+                if self.sections[-1][0] != heading:
+                    self.sections.append((heading, []))
+                self.sections[-1][1].extend(changes)
 
-    def assigned(self, tensor: Any, name: str) -> None:
-        if current.method or self._values.get(tensor) is None:
-            return
-        heading, changes = f"by hand at {user_line()}", self._changes(tensor)
-        if self.sections and self.sections[-1][0] == heading:
-            self.sections[-1][1].extend(changes)
-        elif changes:
-            self.sections.append((heading, changes))
+    assigned_grad = wrote
 
-    def _name(self, leaf: Any) -> str:
-        return self._names.get(leaf) or unnamed(leaf)
+    def _look_at(self, leaf: Any) -> None:
+        self._seen[leaf] = leaf._array.copy(), _in_words(leaf._grad)
 
     def _changes(self, leaf: Any) -> list[str]:
         """How a leaf and its gradient differ from when they were last looked at."""
-        name, changes = self._name(leaf), []
-        old, new = self._values.get(leaf), leaf._array
+        name, (old, old_grad), changes = self._names.of(leaf), self._seen.get(leaf), []
+        self._look_at(leaf)
+        new, grad = self._seen.get(leaf)
         if old.shape == new.shape and old.tobytes() != new.tobytes():
             self.updated = True
-            moved = size(quiet().run(operator.sub, new, old))
-            changes.append(f"{name} moved by {moved:.4g}: size {size(old):.4g} → {size(new):.4g}")
-        before, grad = self._grads.get(leaf), _in_words(leaf._grad)
-        if grad != before:
-            changes.append(f"{name}.grad: {before} → {grad}")
-        self._values[leaf], self._grads[leaf] = new.copy(), grad
-        return changes
+            moved = size(quiet().run(new.__sub__, old))
+            changes.append(f"{name} moved by {moved:.4g}: size {sized(old)} → {sized(new)}")
+        return changes + [f"{name}.grad: {old_grad} → {grad}"] * (grad != old_grad)
 
     def __repr__(self) -> str:
         text = []
         for heading, items in self.sections:
             body = _table(items) if items and isinstance(items[0], Row) else items
-            text += [heading, *(f"  {line}".rstrip() for line in body)]
-        return "\n".join(text) or "No backward pass, step() or zero_grad() ran under this trace."
+            text += [heading, textwrap.indent("\n".join(body), "  ")]
+        nothing = "No backward pass, step() or zero_grad() ran under this trace."
+        return printable("\n".join(text) or nothing)
 
 
 def _in_words(grad: Any) -> str:
-    return "None" if grad is None else f"size {size(grad):.4g}"
+    return "None" if grad is None else f"size {sized(grad)}"
 
 
 def _table(rows: list[Row]) -> list[str]:
-    """Each operation takes two lines: where it came from, and then its formula."""
-    shown = [(i, row) for i, row in enumerate(rows, 1) if i <= MOST_ROWS or row.leaf]
-    cells = [("#", "operation", "gradient", "size")]
-    cells += [(str(i), row.operation, str(row.shape), f"{row.size:.4g}") for i, row in shown]
+    """Under each operation's row stand its formula, and what it saved for that."""
+    shown = {i: row for i, row in enumerate(rows, 1) if i <= MOST_ROWS or row.leaf}
+    cells = [("#", "operation", "shape", "gradient")]
+    for i, row in shown.items():
+        cells.append((str(i), row.operation, str(row.shape), row.numbers or f"size {row.size:.4g}"))
     widths = [max(map(len, column)) + 2 for column in zip(*cells)]
     starts = ["".join(map(str.ljust, row, widths)) for row in cells]
     text = [starts[0] + "source line, or where the gradient ended"]
-    for start, (_, row) in zip(starts[1:], shown):
-        if row.leaf:
-            text.append(start + row.formula)
-        else:
-            text.append(start + str(row.line or "(ran before the trace)"))
-            text.append(" " * (widths[0] + 2) + row.formula)
+    for start, row in zip(starts[1:], shown.values()):
+        text.append(
+            start + (row.formula if row.leaf else str(row.line or "(ran before the trace)"))
+        )
+        if not row.leaf:
+            below = f"{row.formula}\nsaved {row.saved}" if row.saved else row.formula
+            text.append(textwrap.indent(below, " " * (widths[0] + 2)))
     if len(shown) < len(rows):
         text.append(f"({len(rows) - len(shown)} operations after the first {MOST_ROWS} not shown)")
     return text
@@ -155,19 +151,16 @@ class FirstStep(Trace):
 
     def __init__(self, show: Callable[[Trace], None]) -> None:
         super().__init__()
-        self._show: Callable[[Trace], None] | None = show
-        self._passes = 0
+        self._show, self._passes = show, 0
 
-    def started(self, roots: Sequence[Node]) -> None:
+    def started(self, roots: Any) -> None:
         self._passes += 1
         if (self.updated and self._passes > 1) or self._passes > MOST_PASSES:
-            self.__exit__()
-        else:
-            self.updated = False
-            super().started(roots)
+            return self.__exit__()
+        self.updated = False
+        super().started(roots)
 
     def __exit__(self, *exception: object) -> None:
         super().__exit__()
-        show, self._show = self._show, None
-        if show:
-            show(self)
+        show, self._show = self._show, lambda trace: None
+        show(self)

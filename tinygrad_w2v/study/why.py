@@ -6,7 +6,7 @@ from ..tensors import Tensor
 from ..tensors.walk import behind
 from .describe import operation
 from .history import cuts_behind, lines
-from .names import tensor_names
+from .names import Names
 
 
 def why_no_grad(tensor: Tensor, loss: Tensor | None = None) -> str:
@@ -21,13 +21,14 @@ def why_no_grad(tensor: Tensor, loss: Tensor | None = None) -> str:
                 f"why_no_grad(w, loss) takes tensors, not {type(given).__name__}: "
                 "pass w and loss themselves, not w.grad or loss.item()"
             )
-    name = tensor_names().get(tensor, "tensor")
+    name = Names().get(tensor, "tensor")
     node: Any = tensor._current_node()
     if node is None and tensor._grad is None:
-        cut = next((cut for cut in reversed(cuts_behind(tensor)) if cut.certain), None)
-        origin = f" It came from {cut.how} at {cut.line}." if cut else ""
+        cuts = [
+            f" It came from {how} at {line}." for how, line, sure in cuts_behind(tensor) if sure
+        ]
         return (
-            f"{name} has requires_grad=False, so backward() passes it by.{origin} "
+            f"{name} has requires_grad=False, so backward() passes it by.{''.join(cuts[-1:])} "
             f"Call {name}{'' if tensor.is_floating_point() else '.float()'}.requires_grad_() "
             "before computing the loss from it."
         )
@@ -72,9 +73,9 @@ def why_no_grad(tensor: Tensor, loss: Tensor | None = None) -> str:
 def _how_cut(node: Any, loss: Tensor) -> str:
     cuts = [cut for cut, history in cuts_behind(loss).items() if node in behind(history)]
     if cuts:
-        cut = max(reversed(cuts), key=lambda cut: cut.certain)
+        how, line, certain = max(reversed(cuts), key=lambda cut: cut[2])
         return (
-            f"the graph was {'' if cut.certain else 'probably '}cut by {cut.how} at {cut.line}. "
+            f"the graph was {'' if certain else 'probably '}cut by {how} at {line}. "
             "Gradients cannot flow back through that: leave it out, or use a differentiable "
             "operation in its place."
         )

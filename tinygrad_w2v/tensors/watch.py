@@ -61,6 +61,10 @@ def numbers(grad: Any) -> Any:
     return getattr(grad, "values", grad)
 
 
+def is_finite(grad: Any) -> bool:
+    return bool(np.isfinite(numbers(grad)).all())
+
+
 def watched(visit: Callable[[Node, Any], Parts], roots: Sequence[Node]) -> Any:
     """`visit`, for one backward pass, with the watchers told of each step."""
     for watcher in watchers.copy():  # one may take itself off the list

@@ -1,14 +1,14 @@
 """How much two correct libraries may differ in one step."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from ...compat.caller import Line, user_line
+from ...autograd import function
+from ...compat.caller import Line, user_frames, user_line
 from ...compat.node_names import kind_of
-from ...core.graph import Node, Parts, mode
+from ...core.graph import mode
 from ...core.ops import Array, Op
 from ...nn import Parameter
 from ...tensors import Tensor
@@ -24,6 +24,11 @@ def largest(array: Array) -> float:
     size = np.abs(array)
     top = size.max(initial=0)
     return float(top if np.isfinite(top) else size.max(initial=0, where=np.isfinite(size)))
+
+
+def _inside_a_function() -> bool:
+    """Nothing is recorded in a user's own forward and backward, yet their kinks count."""
+    return any(frame.f_back and frame.f_back.f_globals is vars(function) for frame in user_frames())
 
 
 class Rounding(Observer):
@@ -74,33 +79,29 @@ class Rounding(Observer):
         if tensor._array.dtype == np.float32 and tensor.numel() and key not in self.float32_uses:
             self.float32_uses[key] = user_line()
 
-    def copied_out(self, source: Any, result: Any) -> None:
+    def copied_out(self, source: Any, result: Any, *_: Any) -> None:
         if isinstance(source, Tensor) and not isinstance(result, Tensor):  # as by item() or numpy()
             self._note_float32(source)
 
-    def visited(self, node: Node, grad: Any, parts: Parts) -> None:
+    def visited(self, node: Any, grad: Any, parts: Any) -> None:
         if isinstance(grad, np.ndarray) and grad.size > 1:
             self._peak("gradient", largest(grad))
 
     @np.errstate(all="ignore")
-    def computed(self, op: Op, inputs: Sequence[Any], result: Any, options: Any) -> None:
+    def computed(self, op: Op, inputs: Any, result: Any, options: Any) -> None:
         for tensor in inputs:
             self._note_float32(tensor)
-        x = inputs[0]._array
-        if not (mode.recording and any(tensor.requires_grad for tensor in inputs)):
-            return
+        x, kind = inputs[0]._array, kind_of(op)
+        recorded = mode.recording and any(tensor.requires_grad for tensor in inputs)
+        if recorded or _inside_a_function():
+            self._look_for_kink(op, x, inputs, result, options)
         if result._array.size == 1 and result.requires_grad:
-            self._peak(
-                "loss", largest(x) * (x.size**0.5 if kind_of(op) in ("sum", "sum_along") else 1)
-            )
+            self._peak("loss", largest(x) * (x.size**0.5 if kind in ("sum", "sum_along") else 1))
         # Subtracting nearly equal numbers leaves their rounding and little else.
-        if kind_of(op) in ("sub", "mse_loss") and (left := largest(x - inputs[1]._array)):
+        if recorded and kind in ("sub", "mse_loss") and (left := largest(x - inputs[1]._array)):
             self.share = max(self.share, 16 * EPSILON * largest(x) / left)
-        self._look_for_kink(op, x, inputs, result, options)
 
-    def _look_for_kink(
-        self, op: Op, x: Array, inputs: Sequence[Any], result: Any, options: Any
-    ) -> None:
+    def _look_for_kink(self, op: Op, x: Array, inputs: Any, result: Any, options: Any) -> None:
         """relu(1e-8) passes a gradient and relu(-1e-8) does not, and either may be right."""
         if kind_of(op) in ("relu", "leaky_relu", "abs"):
             gaps = [x]

@@ -1,26 +1,20 @@
-"""Mistakes that let a program run. Each file watches for one family of them."""
+"""Mistakes that let a program run.
+
+Each is one function, which hears the events named in its `@on`. Its docstring is the report: a
+title, why it matters, and the fix. `run.py` keeps the books that they share.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from .findings import Findings, Mistake
-from .kept_graphs import KeptGraphs
-from .loss_inputs import LossInputs
-from .lost_leaves import LostLeaves
-from .untrained import Untrained
-from .updates import Updates
+from . import evaluation, losses, untrained, updates
+from .findings import Findings
+from .run import Run
 
 
 @contextmanager
 def check() -> Iterator[Findings]:
     """Watch the training inside a `with` block. After it, the findings can be printed."""
-    findings = Findings()
-    with (
-        LostLeaves(findings) as lost,
-        Updates(findings) as updates,
-        Untrained(findings, updates, lost.left_behind) as untrained,
-        KeptGraphs(findings, updates),
-        LossInputs(findings),
-    ):
-        yield findings
-        untrained.judge_the_rest()
+    with Run() as run:
+        yield run.findings
+        run.judge(ended=True)

@@ -1,115 +1,146 @@
-"""Noticing each update of a weight, and the two ways to misplace `zero_grad()` around it."""
+"""Mistakes in the order or the manner of an update."""
 
-import weakref
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+import re
+from typing import Any
 
-from ...compat.caller import Line, called_function, user_line
-from ...compat.notes import Notes
+from ...compat.caller import Line, user_line
+from ...tensors.watch import is_finite
 from ..describe import memory_of, size
-from ..events import Observer, current
-from .findings import Findings, Mistake
+from ..events import current
+from .run import Run, Weight, on
+
+_REBINDS = re.compile(r"(?:^|[:;]\s*)([\w.\[\]'\"]+)\s*=(?!=).*(?<![\w.])\1(?!\w)")  # w = ... w ...
 
 
-class _Leftover(NamedTuple):
-    """A `.grad` that an update had used, and that a later backward pass added to."""
+@on("updated")
+def forgot_zero_grad(run: Run, weight: Weight, line: Line, by_step: bool) -> None:
+    """zero_grad() is forgotten between steps
 
-    grad: Any
-    used_by_step: bool
-    backward_line: Line
+    backward() adds to .grad, so each step also repeats the gradients of the steps before.
 
-
-@dataclass
-class Gradient:
-    """What has become of the latest gradient to reach a leaf."""
-
-    nonzero: bool = False
-    size_when_read: float | None = None
-    cleared_at: Line | None = None  # by a zero_grad() that came before any update
-    used: bool = False
-    used_by_step: bool = False  # and not by hand
-    size_when_used: float = 0.0
-    leftover: _Leftover | None = None
+    Fix: Call zero_grad(), or set .grad to None, after each update or before this backward().
+    """
+    # Adversarial training moves weights by hand, adds a second gradient, and then calls step().
+    # So only two updates of the same kind show that zero_grad() was forgotten.
+    notes, grad = run.notes[forgot_zero_grad], weight.node.tensor._grad
+    if notes.get(grad) and notes.get(weight) == by_step:
+        run.suspect(forgot_zero_grad, notes.get(grad))
+    notes[weight] = by_step
 
 
-class Updates(Observer):
-    """A change to a leaf is an update if `step()` makes it, or if its `.grad` was just read."""
+@on("arriving")
+def _note_leftover(run: Run, weight: Weight, held: Any) -> None:
+    """A used gradient that was then scaled by hand is meant as momentum."""
+    if held is not None and (not weight.unused or not size(held)):
+        run.notes[forgot_zero_grad][held] = size(held) and run.is_spent(held) and user_line()
 
-    def __init__(self, findings: Findings) -> None:
-        self.findings = findings
-        self.count = 0
-        self.gradients: Notes[Gradient] = Notes()
-        self.listeners: list[Callable[[Any], None]] = []  # each is told of every updated leaf
-        self._leaves: Notes[Any] = Notes()  # by their arrays, to follow a write through `.data`
-        self._step_line = Line("?", 0)
 
-    def unused_gradient(self, leaf: Any) -> Gradient | None:
-        gradient = self.gradients.get(leaf)
-        return gradient if gradient and not gradient.used else None
+@on("updated")
+def zero_grad_before_step(run: Run, weight: Weight, line: Line, by_step: bool) -> None:
+    """zero_grad() comes between backward() and step()
 
-    def arriving(self, leaf: Any, grad: Any) -> None:
-        self._leaves[memory_of(leaf)] = weakref.ref(leaf)
-        old, new = self.gradients.get(leaf), Gradient(nonzero=size(grad) > 0)
-        if old and (held := size(leaf._grad)):
-            new.leftover = None if old.used else old.leftover
-            if held == old.size_when_used:  # one that was scaled by hand is meant as momentum
-                new.leftover = _Leftover(leaf._grad, old.used_by_step, user_line())
-        self.gradients[leaf] = new
+    The gradients are cleared before the update has used them, so nothing is learned.
 
-    def read_grad(self, tensor: Any) -> None:
-        if gradient := self.unused_gradient(tensor):
-            gradient.size_when_read = size(tensor._grad)
+    Fix: Use the order zero_grad(), backward(), step().
+    """
+    if weight.seen:  # this line does train, even if it skips a batch at times
+        run.excused.add((zero_grad_before_step, line))
+    elif weight.arrived:
+        run.suspect(zero_grad_before_step, weight.cleared_at or line, key=line)
 
-    def calling(self, owner: Any, method: str, params: list[Any]) -> None:
-        line = user_line()
-        if method == "step":
-            self._step_line = line
-        for leaf in params:
-            gradient = self.unused_gradient(leaf)
-            if gradient is None or not leaf.requires_grad:
-                continue
-            if method == "step":
-                gradient.size_when_read = size(leaf._grad)
-                if leaf._grad is None:  # step() will skip it, so no write will tell of this
-                    self._record(leaf, gradient)
-            elif leaf._grad is not None:
-                gradient.cleared_at = line
 
-    def wrote(self, tensor: Any) -> None:
-        reference = self._leaves.get(memory_of(tensor))
-        self._changed(reference() if reference else tensor)
+@on("clipping")
+def clipped_too_early(run: Run, parameters: Any, grads: list[Any]) -> None:
+    """gradients are clipped before backward()
 
-    def assigned(self, tensor: Any, name: str) -> None:
-        if name == "data":
-            self._changed(tensor)
+    There is no new gradient here, so clipping does nothing and step() gets them unclipped.
 
-    def _changed(self, leaf: Any) -> None:
-        gradient = self.unused_gradient(leaf)
-        if gradient is None:
-            return
-        if current.method == "step" and gradient.size_when_read is None:  # it came from a closure
-            gradient.size_when_read = size(leaf._grad)
-        # An Embedding with max_norm shortens its rows in the forward pass, which is no update.
-        if gradient.size_when_read is None or called_function() in ("__call__", "embedding"):
-            return
-        self._record(leaf, gradient, by_step=current.method == "step")
+    Fix: Clip between backward() and step().
+    """
+    if (run.trained or not run.passes) and all(map(run.is_spent, grads)):
+        run.suspect(clipped_too_early, user_line())
+    elif grads:
+        run.excused.add((clipped_too_early, user_line()))
 
-    def _record(self, leaf: Any, gradient: Gradient, by_step: bool = True) -> None:
-        gradient.used, gradient.used_by_step = True, by_step
-        gradient.size_when_used = size(leaf._grad)
-        self.count += 1
-        for listener in self.listeners:
-            listener(leaf)
 
-        line = self._step_line if by_step else user_line()
-        if gradient.size_when_read:  # this line does train, even if it skips a batch at times
-            self.findings.excuse(Mistake.ZERO_GRAD_BEFORE_STEP, line)
-        elif gradient.nonzero:
-            self.findings.add(Mistake.ZERO_GRAD_BEFORE_STEP, line, show=gradient.cleared_at)
+@on("made_optimizer")
+def _note_optimizer(run: Run, optimizer: Any, *_: Any) -> None:
+    run.lines[optimizer] = user_line()
 
-        # Adversarial training moves weights by hand, adds a second gradient, and then calls
-        # step(). So only two updates of the same kind show that zero_grad() was forgotten.
-        leftover = gradient.leftover
-        if leftover and leftover.grad is leaf._grad and leftover.used_by_step == by_step:
-            self.findings.add(Mistake.FORGOT_ZERO_GRAD, leftover.backward_line)
+
+@on("stepped")
+def rebuilt_optimizer(run: Run, optimizer: Any, params: list[Any]) -> None:
+    """the optimizer is made anew for every step
+
+    It remembers earlier gradients, as momentum or as averages, and each new one has forgotten them.
+
+    Fix: Make it once, before the loop. To change the learning rate, use a scheduler.
+    """
+    if (line := run.lines.get(optimizer)) and optimizer.state and params:
+        makers = run.notes[rebuilt_optimizer]  # of the last three to step a parameter
+        makers[params[0]] = [*makers.get(params[0], [])[-2:], (line, type(optimizer))]
+        if makers.get(params[0]) == [(line, type(optimizer))] * 3:
+            run.suspect(rebuilt_optimizer, line)
+
+
+@on("stepping")
+def _excuse_memory(run: Run, optimizer: Any, weights: list[Weight]) -> None:
+    """It has stepped before, or has loaded a state. Adagrad starts with one, at step 0."""
+    if any(memory.get("step", 1) for memory in getattr(optimizer, "state", {}).values()):
+        run.excused.add((rebuilt_optimizer, run.lines.get(optimizer)))
+
+
+@on("computed")
+def lost_leaf(run: Run, kind: str, inputs: Any, result: Any, options: Any) -> None:
+    """an update makes a new tensor, and loses the leaf
+
+    `w = w - lr * w.grad` gives the name to a new tensor, for which backward() keeps no .grad, and
+    leaves the weight itself unchanged.
+
+    Fix: Update in place: `with torch.no_grad(): w -= lr * w.grad`.
+    """
+    # `x - eps * x.grad.sign()` makes an adversarial input, which is meant to be a new tensor.
+    notes = run.notes[lost_leaf]  # True on memory that comes from a .grad; a line on a new tensor
+    if kind not in ("stepwise", "compare") and any(notes.get(memory_of(x)) for x in inputs):
+        notes[memory_of(result)] = True
+        if kind in ("add", "sub") and run.owners.get(memory_of(inputs[0])) and not current.call:
+            notes[result] = line = user_line()
+            run.tables[lost_leaf][line] = result.shape
+            if kind == "sub" and _REBINDS.search(line.code):
+                run.suspect(lost_leaf, line)
+
+
+@on("read_grad")
+def _follow_grad(run: Run, tensor: Any, grad: Any) -> None:
+    if grad is not None:
+        run.notes[lost_leaf][memory_of(grad)] = True
+    elif (line := run.notes[lost_leaf].get(tensor)) and tensor._node not in run.weights:
+        run.suspect(lost_leaf, line)
+
+
+@on("made_weight")
+def _excuse_kept_leaf(run: Run, weight: Weight) -> None:
+    """The result is made a leaf, or is written back."""
+    shapes = run.tables[lost_leaf]
+    run.excused |= {(lost_leaf, line) for line in shapes if shapes[line] == weight.node.shape}
+
+
+@on("started")
+def not_finite(run: Run, nodes: Any, origins: Any = None) -> None:
+    """the loss or a weight becomes NaN or infinite
+
+    The first such value comes from this line, and spreads to all that is computed from it.
+
+    Fix: Use F.logsigmoid(x) for x.sigmoid().log() and log_softmax for softmax().log(), keep what
+    goes into log, sqrt or a divisor away from 0, and look for NaN in the data. If the loss grew
+    first, lower the learning rate.
+    """
+    for how, line in filter(None, map((origins or run.origins).get, nodes)):
+        if isinstance(line, Line) and not_finite not in run.findings.mistakes:
+            run.suspect(not_finite, line, f"it {how} this line")
+
+
+@on("updated")
+def _look_at_weight(run: Run, weight: Weight, line: Line, by_step: bool) -> None:
+    if run.grad_origins.get(weight.node) and not is_finite(weight.node.tensor._array):
+        not_finite(run, [weight.node], run.grad_origins)

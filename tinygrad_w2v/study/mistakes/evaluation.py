@@ -1,0 +1,120 @@
+"""Mistakes in going between training and evaluation."""
+
+import zlib
+from typing import Any
+
+import numpy as np
+
+from ...compat.caller import Line, user_frames, user_line
+from ...core.graph import mode
+from ..describe import memory_of
+from .run import Run, Weight, on
+
+
+@on("dropped_out")
+def _note_dropout(run: Run, x: Any, result: Any, p: float, training: bool, *_: Any) -> None:
+    if p:
+        _note_mode(run, x, result, training)
+
+
+@on("batch_normed")
+def _note_batch_norm(run: Run, x: Any, result: Any, running_mean: Any, *others: Any) -> None:
+    if running_mean is not None:
+        _note_mode(run, x, result, training=others[3])
+
+
+def _note_mode(run: Run, x: Any, result: Any, training: bool) -> None:
+    """Mark a result of training mode with its use: the calls that led to the model."""
+    if not training and result._node:
+        run.tables[left_in_eval]["next pass"] = run.passes + 1
+    calls = (frame for frame in user_frames() if frame.f_code.co_name != "forward")
+    use = mode.recording, *(Line(frame.f_code.co_filename, frame.f_lineno) for frame in calls)
+    if training and run.updates and (left_in_training, use) not in run.excused:
+        run.notes[left_in_training][memory_of(result)] = {use}
+        # To sample with dropout on purpose, a program gives it the same input again and again.
+        sample, counts = (run.updates, zlib.crc32(x._array.tobytes())), run.tables[use]
+        counts[sample] = counts.get(sample, 0) + 1
+        if counts[sample] > 2:
+            run.excused.add((left_in_training, use))
+
+
+@on("computed")
+def left_in_training(run: Run, kind: str, inputs: Any, result: Any, options: Any) -> None:
+    """dropout or batch norm is left training during evaluation
+
+    Dropout makes the score random and worse. Batch norm uses this batch's statistics, and learns
+    them into its averages.
+
+    Fix: Call model.eval() before this, and model.train() after. no_grad() does not do that. Give
+    F.dropout `training=self.training`.
+    """
+    notes = run.notes[left_in_training]
+    marked = list(filter(None, (notes.get(memory_of(x)) for x in inputs)))
+    if marked:
+        notes[memory_of(result)] = notes[result._node or result] = uses = set().union(*marked)
+        compares = kind == "sub" or (kind == "compare" and options[0] in (np.equal, np.not_equal))
+        with_targets = compares and len(marked) == 1 and inputs[0].shape == inputs[1].shape != ()
+        for use in uses if with_targets or kind.endswith(("loss", "entropy", "logits")) else ():
+            run.suspect(left_in_training, use[1], key=use)
+
+
+@on("copied_out")
+def _follow_positions(run: Run, source: Any, result: Any, *_: Any) -> None:
+    """argmax() is no operation, so its result is marked here."""
+    if hasattr(source, "_array") and hasattr(result, "_array"):
+        notes = run.notes[left_in_training]
+        notes[memory_of(result)] = notes.get(memory_of(source))
+
+
+@on("started")
+def _excuse_training(run: Run, roots: Any) -> None:
+    for uses in filter(None, map(run.notes[left_in_training].get, roots)):
+        run.excused |= {(left_in_training, use) for use in uses}
+
+
+@on("switched")
+def _note_switch(run: Run, module: Any, *_: Any) -> None:
+    run.notes[left_in_eval][module] = user_line(), run.passes
+
+
+@on("stepping")
+def left_in_eval(run: Run, optimizer: Any, weights: list[Weight]) -> None:
+    """dropout or batch norm is left off during training
+
+    After this eval(), the model trains with no dropout, and batch norm's averages stand still.
+
+    Fix: Call model.train() before each round of training.
+    """
+    # Only if it is all that trains: a part may be frozen on purpose.
+    trained = {id(weight.node.tensor) for weight in weights if weight.unused}
+    if trained and run.tables[left_in_eval].get("next pass") == run.passes:
+        for module, (line, passes) in run.notes[left_in_eval].items():
+            is_off = not module.training and passes < run.passes
+            if is_off and trained <= set(map(id, module.parameters())):
+                run.suspect(left_in_eval, line)
+
+
+@on("gave_state")
+def _note_state(run: Run, module: Any, state: Any, *_: Any) -> None:
+    for value in state.values():
+        if hasattr(value, "_array"):
+            run.notes[uncopied_state][value] = user_line(), run.updates
+
+
+@on("updated")
+def _note_change(run: Run, weight: Weight, line: Line, by_step: bool) -> None:
+    run.notes[_note_change][memory_of(weight.node.tensor)] = run.updates
+
+
+@on("loading_state")
+def uncopied_state(run: Run, module: Any, _: None, state: Any, *others: Any) -> None:
+    """a state_dict() is kept without a copy, and restored after more training
+
+    Its tensors share the model's memory, so they hold the latest weights and not the kept ones.
+
+    Fix: Keep copy.deepcopy(model.state_dict()), or save it to a file at once.
+    """
+    for value in state.values() if isinstance(state, dict) else ():
+        line, kept_at = run.notes[uncopied_state].get(value, (None, 0))
+        if line and run.notes[_note_change].get(memory_of(value), 0) > kept_at:
+            run.suspect(uncopied_state, line)
