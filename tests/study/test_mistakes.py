@@ -67,7 +67,7 @@ DROPPING = """model = nn.Sequential(nn.Linear(3, 4), nn.Dropout(), nn.Linear(4, 
 opt = optim.SGD(model.parameters(), lr=0.1)
 """
 NORMING = DROPPING.replace("Dropout()", "BatchNorm1d(4)")
-TRAINED = DROPPING + "train(classify)\n"
+TRAINED = DROPPING + "train(classify, opt)\n"
 TABLES = """u, v = (torch.{}(3, 4, requires_grad=True) for _ in range(2))  # here
 train(lambda: -F.logsigmoid((u[labels] * v[labels]).sum(1)).sum(), optim.SGD([u, v]))"""
 BINARY = "p = model(x)[:, :1]\nt = (y > 0).float()\n"
@@ -441,6 +441,9 @@ CORRECT = {
     "sampling with dropout": TRAINED + "with torch.no_grad():\n"
     "    mean = torch.stack([model(x) for _ in range(5)]).mean(0)\n"
     "    (mean.argmax(1) == labels).sum()",
+    "samples in one batch": TRAINED + "with torch.no_grad():\n"
+    "    (model(x.repeat(5, 1)).view(5, 6, 3).mean(0).argmax(1) == labels).sum()",
+    "a look at what dropout does": TRAINED + "a = model(x)\n(a == model.eval()(x)).all()",
     "samples from a generator": NORMING + loop(STEP, "with torch.no_grad(): model(x).sum()"),
     "a teacher with dropout": TRAINED + "teacher = copy.deepcopy(model).requires_grad_(False)\n"
     "train(lambda: F.mse_loss(model(x), teacher(x)), opt)",

@@ -39,8 +39,7 @@ class Origins(Watcher):
         self.lines[version_of(tensor._array)] = line = user_line()
         if not is_finite(tensor._array):  # `x += y` computes x + y, and then writes it
             origin = self.latest[1] if self.latest[0] == line else ("was written in place at", line)
-            memory = storage_of(tensor._array)
-            self.origins[memory] = self.origins.get(memory, origin)
+            self.origins[storage_of(tensor._array)] = origin
 
     def visited(self, node: Any, grad: Any, parts: Any) -> None:
         for source, part in parts:

@@ -31,7 +31,7 @@ def run(arguments: argparse.Namespace) -> None:
     if not arguments.trace and not arguments.check:
         sys.exit(run_as_main(script, args))  # at once: the script may have closed stdout
 
-    from tinygrad_w2v.study.mistakes import Findings, Mistake, check
+    from tinygrad_w2v.study.mistakes import Findings, check
     from tinygrad_w2v.study.tracing import FirstStep
 
     with ExitStack() as tools:
@@ -40,7 +40,7 @@ def run(arguments: argparse.Namespace) -> None:
         findings = tools.enter_context(check()) if arguments.check else Findings()
         status = run_as_main(script, args)
     if status:  # the rest of the script might have trained them
-        findings.excuse_all(Mistake.NEVER_UPDATED, Mistake.NO_GRADIENT)
+        findings.cut_short()
     if findings:
         print(findings, file=sys.__stderr__)
     sys.exit(status or (1 if findings else 0))

@@ -8,16 +8,12 @@ from ..compat.files import atomic_write
 try:
     import graphviz
 except ImportError:
-    raise ImportError(
-        "draw() needs the graphviz package, which is in the plot extra: "
-        'pip install ".[plot]" in the project\'s folder, or pip install graphviz'
-    ) from None
+    raise ImportError("draw() needs the plot extra, or: pip install graphviz") from None
 
 _IMAGES, _TEXTS = (".svg", ".png", ".pdf"), (".dot", ".gv")
 _NO_PROGRAM = (
-    "A picture needs Graphviz's program, dot: install it with `apt install graphviz`, "
-    "`brew install graphviz` or `winget install graphviz`. The DOT text is still there, as the "
-    "graph's .source, and saves to a .dot file."
+    "A picture needs Graphviz's program, dot: `apt install graphviz`, `brew install graphviz` or "
+    "`winget install graphviz`. The DOT text is still there as .source, and saves to a .dot file."
 )
 _LONGEST_LINE = 70
 
@@ -35,11 +31,9 @@ def label(*lines: str) -> str:
 class Picture(graphviz.Digraph):
     """A `Digraph` that says how to get Graphviz's program, when that is missing."""
 
-    def write(self, path: str) -> str:
-        suffix = Path(path).suffix.lower()
-        if suffix not in _IMAGES + _TEXTS:
-            endings = ", ".join(_IMAGES + _TEXTS)
-            raise ValueError(f"cannot draw {path}: its name must end in one of {endings}")
+    def write(self, path: Any) -> str:
+        if (suffix := Path(path).suffix.lower()) not in _IMAGES + _TEXTS:
+            raise ValueError(f"cannot draw {path}: it must end in {', '.join(_IMAGES + _TEXTS)}")
         content = self.pipe(format=suffix[1:]) if suffix in _IMAGES else self.source.encode()
         with atomic_write(path) as file:
             file.write(content)

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from ..compat.node_names import title_of
 from ..tensors.memory import storage_of
 from ..tensors.sparse_rows import SparseRows
 from ..tensors.traced import Kept
@@ -18,11 +17,6 @@ _MOST_NUMBERS = 4  # an array of up to this many is written out
 def memory_of(tensor: Any) -> Any:
     """The array that a tensor shares with its views, its `.data` and its `.detach()`."""
     return storage_of(tensor._array)
-
-
-def operation(node: Any) -> str:
-    """The name of the node's operation, or of the user's own `Function`."""
-    return title_of(node.op)
 
 
 def size(array: Any) -> float:
@@ -51,16 +45,14 @@ def saved(node: Any) -> str:
     """The arrays and numbers that the node holds for its formulas, under their names there."""
     held: dict[str, Any] = {}
     for _, derivative, values in node.edges:
-        if hasattr(node, "function"):
-            held |= {
-                f"saved_tensors[{at}]": x._array for at, x in enumerate(values) if x is not None
-            }
-        for place, value in zip(derivative.needs, values):
-            held |= vars(value) if type(value) is Kept else {node.op.names[place]: value}
+        names = [node.op.names[place] for place in derivative.needs]
+        names += [f"saved_tensors[{at}]" for at in range(len(values))]  # a Function's have none
+        for name, value in zip(names, values):
+            held |= vars(value) if type(value) is Kept else {name: getattr(value, "_array", value)}
     shown = [
         f"{name} = {spelled(value)}" if spelled(value) else f"{name} of shape {np.shape(value)}"
         for name, value in held.items()
-        if isinstance(value, (np.ndarray, np.number, int, float)) and type(value) is not bool
+        if type(value) in (np.ndarray, int, float) or isinstance(value, np.number)
     ]
     return "; ".join(shown)
 

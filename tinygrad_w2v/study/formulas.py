@@ -6,6 +6,7 @@ import linecache
 import re
 from typing import Any
 
+from ..compat.node_names import kind_of
 from ..core.ops import argument_names
 
 
@@ -13,10 +14,11 @@ def formula(node: Any) -> str:
     """One for each input that needs a gradient. A long one is the body of its function."""
     if hasattr(node, "function"):
         return _read(node.function.backward, "return")
-    names = dict(zip(node.op.derivatives, node.op.names[1:]))
-    inputs = ((each, "x" if each.needs == [-2, -1] else names[each]) for _, each, _ in node.edges)
-    texts = dict.fromkeys(_read(each.formula, f"d{name} =") for each, name in inputs)
-    return ("; " if len("; ".join(texts)) < 70 and "\n" not in "".join(texts) else "\n").join(texts)
+    # cat and stack take any number of inputs, and have one formula for them all.
+    names = {} if kind_of(node.op) == "join" else dict(zip(node.op.derivatives, node.op.names[1:]))
+    texts = [_read(each.formula, f"d{names.get(each, 'x')} =") for _, each, _ in node.edges]
+    text = "\n".join(dict.fromkeys(texts))
+    return text.replace("\n", "; ") if len(text) < 70 and "#" not in text else text
 
 
 @functools.lru_cache(1024)

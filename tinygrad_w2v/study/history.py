@@ -52,9 +52,7 @@ class History(Observer):
         if hasattr(result, "shape"):
             _cuts[getattr(result, "_array", result)] = self._escaped | cuts
         if not isinstance(result, Tensor):  # a root that leaves is only a loss being printed
-            left = {
-                (*cut[:2], False): node for cut, node in cuts.items() if node not in self._roots
-            }
+            left = {(*cut[:2], False): old for cut, old in cuts.items() if old not in self._roots}
             self._escaped = self._escaped | left
 
     def started(self, roots: Any) -> None:

@@ -1,6 +1,6 @@
 """What the user calls their tensors. A tensor has no name, so their variables are searched."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 from types import FunctionType, ModuleType
 from typing import Any
@@ -37,12 +37,9 @@ def named_tensors(torch: Any) -> Iterator[Named]:
     seen: dict[int, Any] = {}
     level = _variables()
     for _ in range(_MOST_DEPTH):
-        parameters = [  # these go first: `model.weight` says more than a loop's `p`
-            parameter
-            for name, value in level
-            if isinstance(value, torch.nn.Module) and hasattr(value, "training")  # not half made
-            for parameter in value.named_parameters(name)
-        ]
+        modules = [(name, value) for name, value in level if _is_module(torch, value)]
+        # These go first: `model.weight` says more than a loop's `p`.
+        parameters = [named for name, module in modules for named in module.named_parameters(name)]
         deeper: list[Named] = []
         for name, value in parameters + level:
             if id(value) in seen or isinstance(value, _NOT_SEARCHED):
@@ -56,22 +53,23 @@ def named_tensors(torch: Any) -> Iterator[Named]:
         level = deeper
 
 
+def _is_module(torch: Any, value: Any) -> bool:
+    return isinstance(value, torch.nn.Module) and hasattr(value, "training")  # and not half made
+
+
 def _variables() -> list[Named]:
     frames = list(islice(user_frames(), _MOST_FRAMES))
     scopes = [frame.f_locals for frame in frames] + [frame.f_globals for frame in frames[:1]]
-    variables = [
-        (name, value)
-        for scope in scopes
-        for name, value in list(scope.items())
-        if not name.startswith("_") and name not in ("In", "Out")  # a notebook's past results
-    ]
+    variables = [item for scope in scopes for item in list(scope.items())]
+    # A notebook keeps its past results in `_`, `In` and `Out`.
+    variables = [item for item in variables if item[0][:1] != "_" and item[0] not in ("In", "Out")]
     return sorted(variables, key=lambda variable: variable[0] == "self")  # `model.w` over `self.w`
 
 
-def _contents(torch: Any, name: str, value: Any) -> Iterable[Named]:
+def _contents(torch: Any, name: str, value: Any) -> list[Named]:
     if not isinstance(value, (list, tuple, dict)):
         attributes = list(vars(value).items()) if type(value).__dictoffset__ else []
-        if isinstance(value, torch.nn.Module) and hasattr(value, "training"):
+        if _is_module(torch, value):
             attributes = [*value.named_children(), *attributes]
         return [(f"{name}.{key}", item) for key, item in attributes if str(key)[:1] != "_"]
     first: Any = next(iter(value.values() if isinstance(value, dict) else value), None)

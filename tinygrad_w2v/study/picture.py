@@ -1,12 +1,12 @@
 """The graph behind a loss, as a picture."""
 
-import os
 from collections import Counter
 from typing import Any
 
 from ..compat.files import FilePath
+from ..compat.node_names import title_of
 from ..tensors import Tensor, walk
-from .describe import operation, saved, size, spelled
+from .describe import saved, size, spelled
 from .formulas import formula
 from .history import gradients, lines, saves
 from .names import Names
@@ -23,12 +23,8 @@ def draw(loss: Tensor, path: FilePath | None = None) -> Any:
     """
     if not isinstance(loss, Tensor):
         raise TypeError(f"draw() takes a tensor, such as the loss, not {type(loss).__name__}")
-    root = loss._current_node()
-    if root is None:
-        raise ValueError(
-            "this tensor has no graph to draw: nothing that it was computed from requires a "
-            "gradient, or it was computed under no_grad() or detached"
-        )
+    if (root := loss._current_node()) is None:
+        raise ValueError("no graph to draw: the tensor is detached, or no input requires grad")
     from ._graphviz import Picture, label  # graphviz is an extra
 
     tensors = {x._current_node(): (name, x) for x, name in Names().items()}
@@ -46,7 +42,7 @@ def draw(loss: Tensor, path: FilePath | None = None) -> Any:
             tensor, colour, text = node.tensor, _LEAF, [name or "leaf"]
         else:
             colour = _LOSS if node is root else _OPERATION
-            text = [f"{name} = {operation(node)}" if name else operation(node)]
+            text = [f"{name} = {title_of(node.op)}" if name else title_of(node.op)]
             text += [lines.get(node).place] if lines.get(node) else []
         text.append(f"shape {node.shape}")
         if tensor is not None and tensor.numel() == 1:
@@ -71,7 +67,7 @@ def draw(loss: Tensor, path: FilePath | None = None) -> Any:
         notice = f"Cut: only {len(drawn)} nodes near the loss are drawn, of {len(nodes):,}"
         picture.attr(label=notice, labelloc="top")
     if path is not None:
-        picture.write(os.fspath(path))
+        picture.write(path)
     return picture
 
 

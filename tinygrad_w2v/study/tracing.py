@@ -1,13 +1,13 @@
 """A table of what `backward()` did, and of what `step()` and `zero_grad()` then changed."""
 
 import textwrap
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from ..compat.caller import Line, user_line
+from ..compat.node_names import title_of
 from ..compat.notes import Notes
 from ..tensors.arrays import quiet
-from .describe import memory_of, operation, printable, size, sized, spelled
+from .describe import memory_of, printable, size, sized, spelled
 from .events import current
 from .formulas import formula
 from .history import History, lines, saves
@@ -54,14 +54,13 @@ class Trace(History):
             outcome = f"{name}.grad = this gradient"
             if size(leaf._grad):
                 outcome = f"{name}.grad += this gradient; it already held {_in_words(leaf._grad)}"
-            self._table.append(
-                Row("leaf", node.shape, size(grad), spelled(grad), outcome, leaf=name)
-            )
+            row = "leaf", node.shape, size(grad), spelled(grad), outcome
+            self._table.append(Row(*row, leaf=name))
 
     def visited(self, node: Any, grad: Any, parts: Any) -> None:
         super().visited(node, grad, parts)
         if parts:  # autograd.grad() skips the nodes that it does not need
-            row = operation(node), node.shape, size(grad), spelled(grad), formula(node)
+            row = title_of(node.op), node.shape, size(grad), spelled(grad), formula(node)
             self._table.append(Row(*row, lines.get(node), saves.get(node)))
         elif node.op is None and node.tensor is not None:
             self._look_at(node.tensor)
@@ -81,15 +80,12 @@ class Trace(History):
         self.sections.append((heading, changes or ["nothing changed"]))
 
     def wrote(self, tensor: Any, *_: Any) -> None:
-        heading = f"by hand at {user_line()}"
+        heading, memory = f"by hand at {user_line()}", memory_of(tensor)
         for leaf, _ in () if current.call else self._seen.items():
-            shared = (
-                x is not None and memory_of(x) is memory_of(tensor) for x in (leaf, leaf._grad)
-            )
-            if any(shared) and (changes := self._changes(leaf)):
-                if self.sections[-1][0] != heading:
-                    self.sections.append((heading, []))
-                self.sections[-1][1].extend(changes)
+            is_its = any(x is not None and memory_of(x) is memory for x in (leaf, leaf._grad))
+            if is_its and (changes := self._changes(leaf)):
+                earlier = self.sections.pop()[1] if self.sections[-1][0] == heading else []
+                self.sections.append((heading, earlier + changes))
 
     assigned_grad = wrote
 
@@ -130,9 +126,7 @@ def _table(rows: list[Row]) -> list[str]:
     starts = ["".join(map(str.ljust, row, widths)) for row in cells]
     text = [starts[0] + "source line, or where the gradient ended"]
     for start, row in zip(starts[1:], shown.values()):
-        text.append(
-            start + (row.formula if row.leaf else str(row.line or "(ran before the trace)"))
-        )
+        text.append(f"{start}{row.formula if row.leaf else row.line or '(ran before the trace)'}")
         if not row.leaf:
             below = f"{row.formula}\nsaved {row.saved}" if row.saved else row.formula
             text.append(textwrap.indent(below, " " * (widths[0] + 2)))
@@ -147,9 +141,9 @@ def trace() -> Trace:
 
 
 class FirstStep(Trace):
-    """A trace that hands itself to `show` and stops, when a second training step begins."""
+    """A trace that hands itself to the function `show` and stops, when a second training step begins."""
 
-    def __init__(self, show: Callable[[Trace], None]) -> None:
+    def __init__(self, show: Any) -> None:
         super().__init__()
         self._show, self._passes = show, 0
 

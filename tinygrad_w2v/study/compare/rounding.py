@@ -1,6 +1,5 @@
 """How much two correct libraries may differ in one step."""
 
-from collections import defaultdict
 from typing import Any
 
 import numpy as np
@@ -9,7 +8,7 @@ from ...autograd import function
 from ...compat.caller import Line, user_frames, user_line
 from ...compat.node_names import kind_of
 from ...core.graph import mode
-from ...core.ops import Array, Op
+from ...core.ops import Array
 from ...nn import Parameter
 from ...tensors import Tensor
 from ..events import Observer
@@ -35,7 +34,7 @@ class Rounding(Observer):
     """Watches our run for what makes rounding matter: float32, large terms, and kinks."""
 
     def __init__(self) -> None:
-        self.peaks: defaultdict[Any, float] = defaultdict(float)
+        self.peaks: dict[Any, float] = {}
         # float32's rounding stays in a value that becomes float64, so its uses are noted: by the
         # id of the Parameter, for `model.double()`, and under None for all others.
         self.float32_uses: dict[int | None, Line] = {}
@@ -51,11 +50,9 @@ class Rounding(Observer):
     def allowance(self, kind: str, theirs: Array, before: Array | None) -> float:
         """How far our value may be from `theirs`. A weight's was `before` at the last check."""
         allowance = self._float32_allowance(kind, theirs, before)
-        if theirs.dtype != np.float64:
-            return allowance
-        if not self.float32_uses:
+        if theirs.dtype == np.float64 and not self.float32_uses:
             return allowance * _FLOAT64
-        if kind != "weights":
+        if theirs.dtype == np.float64 and kind != "weights":
             self.loosened_at = next(iter(self.float32_uses.values()))
         return allowance
 
@@ -71,7 +68,7 @@ class Rounding(Observer):
         return _SHARE * update + EPSILON * (32 * self._peak(kind, update) + 8 * size)
 
     def _peak(self, kind: Any, size: float) -> float:
-        self.peaks[kind] = max(self.peaks[kind], size)
+        self.peaks[kind] = max(self.peaks.get(kind, 0), size)
         return self.peaks[kind]
 
     def _note_float32(self, tensor: Any) -> None:
@@ -88,7 +85,7 @@ class Rounding(Observer):
             self._peak("gradient", largest(grad))
 
     @np.errstate(all="ignore")
-    def computed(self, op: Op, inputs: Any, result: Any, options: Any) -> None:
+    def computed(self, op: Any, inputs: Any, result: Any, options: Any) -> None:
         for tensor in inputs:
             self._note_float32(tensor)
         x, kind = inputs[0]._array, kind_of(op)
@@ -101,7 +98,7 @@ class Rounding(Observer):
         if recorded and kind in ("sub", "mse_loss") and (left := largest(x - inputs[1]._array)):
             self.share = max(self.share, 16 * EPSILON * largest(x) / left)
 
-    def _look_for_kink(self, op: Op, x: Array, inputs: Any, result: Any, options: Any) -> None:
+    def _look_for_kink(self, op: Any, x: Array, inputs: Any, result: Any, options: Any) -> None:
         """relu(1e-8) passes a gradient and relu(-1e-8) does not, and either may be right."""
         if kind_of(op) in ("relu", "leaky_relu", "abs"):
             gaps = [x]

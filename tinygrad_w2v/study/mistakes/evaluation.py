@@ -1,6 +1,7 @@
 """Mistakes in going between training and evaluation."""
 
 import zlib
+from collections import deque
 from typing import Any
 
 import numpy as np
@@ -8,34 +9,29 @@ import numpy as np
 from ...compat.caller import Line, user_frames, user_line
 from ...core.graph import mode
 from ..describe import memory_of
+from .losses import is_output
 from .run import Run, Weight, on
 
 
 @on("dropped_out")
-def _note_dropout(run: Run, x: Any, result: Any, p: float, training: bool, *_: Any) -> None:
-    if p:
-        _note_mode(run, x, result, training)
+def _note_mode(run: Run, x: Any, result: Any, has_modes: Any, training: bool, *_: Any) -> None:
+    """Mark a result of training mode with its use: the calls that led to the model."""
+    if has_modes and not training and result._node:
+        run.facts["pass in eval mode"] = run.passes + 1
+    calls = (frame for frame in user_frames() if frame.f_code.co_name != "forward")
+    use = mode.recording, *(Line(frame.f_code.co_filename, frame.f_lineno) for frame in calls)
+    if has_modes and training and run.updates and (left_in_training, use) not in run.excused:
+        run.notes[left_in_training][memory_of(result)] = {use}
+        # To sample with dropout on purpose, a program gives it the same input again and again.
+        inputs = run.facts.setdefault(use, deque(maxlen=1000))
+        inputs.append((run.updates, zlib.crc32(x._array.tobytes())))
+        if inputs.count(inputs[-1]) > 2:
+            run.excuse(left_in_training, use)
 
 
 @on("batch_normed")
 def _note_batch_norm(run: Run, x: Any, result: Any, running_mean: Any, *others: Any) -> None:
-    if running_mean is not None:
-        _note_mode(run, x, result, training=others[3])
-
-
-def _note_mode(run: Run, x: Any, result: Any, training: bool) -> None:
-    """Mark a result of training mode with its use: the calls that led to the model."""
-    if not training and result._node:
-        run.tables[left_in_eval]["next pass"] = run.passes + 1
-    calls = (frame for frame in user_frames() if frame.f_code.co_name != "forward")
-    use = mode.recording, *(Line(frame.f_code.co_filename, frame.f_lineno) for frame in calls)
-    if training and run.updates and (left_in_training, use) not in run.excused:
-        run.notes[left_in_training][memory_of(result)] = {use}
-        # To sample with dropout on purpose, a program gives it the same input again and again.
-        sample, counts = (run.updates, zlib.crc32(x._array.tobytes())), run.tables[use]
-        counts[sample] = counts.get(sample, 0) + 1
-        if counts[sample] > 2:
-            run.excused.add((left_in_training, use))
+    _note_mode(run, x, result, running_mean is not None, training=others[3])
 
 
 @on("computed")
@@ -50,10 +46,12 @@ def left_in_training(run: Run, kind: str, inputs: Any, result: Any, options: Any
     """
     notes = run.notes[left_in_training]
     marked = list(filter(None, (notes.get(memory_of(x)) for x in inputs)))
-    if marked:
+    # A mean over the batch or over samples is no longer a prediction of one run of the model.
+    if marked and (result._node or kind != "mean" or result.shape[:1] == inputs[0].shape[:1]):
         notes[memory_of(result)] = notes[result._node or result] = uses = set().union(*marked)
         compares = kind == "sub" or (kind == "compare" and options[0] in (np.equal, np.not_equal))
-        with_targets = compares and len(marked) == 1 and inputs[0].shape == inputs[1].shape != ()
+        data = [x for x in inputs if not notes.get(memory_of(x)) and not is_output(run, x)]
+        with_targets = compares and data and inputs[0].shape == inputs[1].shape != ()
         for use in uses if with_targets or kind.endswith(("loss", "entropy", "logits")) else ():
             run.suspect(left_in_training, use[1], key=use)
 
@@ -87,7 +85,7 @@ def left_in_eval(run: Run, optimizer: Any, weights: list[Weight]) -> None:
     """
     # Only if it is all that trains: a part may be frozen on purpose.
     trained = {id(weight.node.tensor) for weight in weights if weight.unused}
-    if trained and run.tables[left_in_eval].get("next pass") == run.passes:
+    if trained and run.facts.get("pass in eval mode") == run.passes:
         for module, (line, passes) in run.notes[left_in_eval].items():
             is_off = not module.training and passes < run.passes
             if is_off and trained <= set(map(id, module.parameters())):
@@ -101,11 +99,6 @@ def _note_state(run: Run, module: Any, state: Any, *_: Any) -> None:
             run.notes[uncopied_state][value] = user_line(), run.updates
 
 
-@on("updated")
-def _note_change(run: Run, weight: Weight, line: Line, by_step: bool) -> None:
-    run.notes[_note_change][memory_of(weight.node.tensor)] = run.updates
-
-
 @on("loading_state")
 def uncopied_state(run: Run, module: Any, _: None, state: Any, *others: Any) -> None:
     """a state_dict() is kept without a copy, and restored after more training
@@ -116,5 +109,5 @@ def uncopied_state(run: Run, module: Any, _: None, state: Any, *others: Any) -> 
     """
     for value in state.values() if isinstance(state, dict) else ():
         line, kept_at = run.notes[uncopied_state].get(value, (None, 0))
-        if line and run.notes[_note_change].get(memory_of(value), 0) > kept_at:
+        if line and run.notes["changed"].get(memory_of(value), 0) > kept_at:
             run.suspect(uncopied_state, line)

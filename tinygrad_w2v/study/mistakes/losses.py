@@ -30,6 +30,11 @@ def _note_maker(run: Run, kind: str, inputs: Any, result: Any, options: Any) -> 
     makers[result] = kind
 
 
+def is_output(run: Run, tensor: Any) -> bool:
+    """Whether it comes straight from a layer."""
+    return run.notes["makers"].get(tensor) in _LAYERS
+
+
 @on("cross_entropy", "class_cross_entropy")
 def double_softmax(run: Run, kind: str, inputs: Any, result: Any, options: Any) -> None:
     """softmax output is passed to cross entropy
@@ -41,7 +46,7 @@ def double_softmax(run: Run, kind: str, inputs: Any, result: Any, options: Any) 
     x, maker = inputs[0]._array, run.notes["makers"].get(inputs[0])
     by_hand = maker in ("div", "exp") and result._node and x.shape[1] > 1 and (x >= 0).all()
     if maker == "softmax" or (by_hand and np.allclose(x.sum(1), 1, atol=1e-4)):
-        run.suspect(double_softmax, user_line())
+        run.suspect(double_softmax)
 
 
 @on("binary_cross_entropy_with_logits", "log_sigmoid")
@@ -53,7 +58,7 @@ def double_sigmoid(run: Run, kind: str, inputs: Any, result: Any, options: Any) 
     Fix: Remove the sigmoid, and pass the raw scores (logits).
     """
     if run.notes["makers"].get(inputs[0]) == "sigmoid":
-        run.suspect(double_sigmoid, user_line())
+        run.suspect(double_sigmoid)
 
 
 @on("nll_loss")
@@ -66,9 +71,9 @@ def not_log_probabilities(run: Run, kind: str, inputs: Any, result: Any, options
     """
     x = inputs[0]._array
     # Weighted or smoothed log-probabilities, as in a focal loss, are let through.
-    unweighted = run.notes["makers"].get(inputs[0]) in _LAYERS or (x > 0.01).any()
+    unweighted = is_output(run, inputs[0]) or (x > 0.01).any()
     if unweighted and (abs(quiet().run(np.logaddexp.reduce, x, 1)) > 0.05).any():
-        run.suspect(not_log_probabilities, user_line())
+        run.suspect(not_log_probabilities)
 
 
 @on("softmax", "log_softmax", "cross_entropy", "class_cross_entropy")
@@ -82,7 +87,7 @@ def one_class(run: Run, kind: str, inputs: Any, result: Any, options: Any) -> No
     """
     shape = inputs[0].shape
     if len(shape) != 2 or shape[options[0] if "softmax" in kind else 1] > 1:
-        run.excused.add((one_class, user_line()))  # attention may well have just one key
+        run.excuse(one_class)  # attention may well have just one key
     elif result._node:
         run.suspect(one_class, user_line(), f"shape {tuple(shape)}")
 
@@ -167,7 +172,7 @@ def kept_graphs(run: Run, kind: str, inputs: Any, result: Any, options: Any) -> 
         for part in filter(None, map(run.notes[kept_graphs].get, sources(result._node))):
             adds = kind == "add" or (kind == "join" and "backward ran" in part)
             if adds and any(terms.get(stack, step) != step for stack, step in part.items()):
-                run.suspect(kept_graphs, user_line())
+                run.suspect(kept_graphs)
             terms |= part
         if not terms and result.numel() == 1:
             terms[tuple((frame.f_code, frame.f_lineno) for frame in user_frames())] = run.updates
@@ -180,4 +185,4 @@ def _excuse_used_sum(run: Run, node: Any) -> None:
     if terms := run.notes[kept_graphs].get(node):
         terms["backward ran"] = 0
         if node.op.name in ("add", "stack", "cat"):
-            run.excused.add((kept_graphs, run.lines.get(node)))
+            run.excuse(kept_graphs, run.lines.get(node))

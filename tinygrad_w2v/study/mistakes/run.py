@@ -14,7 +14,6 @@ The events are those of `tensors/watch.py` and `study/events.py`, and these:
 import functools
 import zlib
 from collections import defaultdict
-from dataclasses import dataclass
 from typing import Any
 
 from ...autograd.anomaly import Origins
@@ -42,26 +41,27 @@ def on(*events: str, unless: Any = ()) -> Any:
     return register
 
 
-@dataclass(eq=False)
 class Weight:
     """What has happened to one leaf. It does not keep the leaf alive."""
 
-    node: Any
-    line: Line  # where it was made
-    in_model: bool
-    last_pass: int  # the last backward pass to reach it, or else the last before it was made
-    reached: int = 0
-    updates: int = 0
-    unused: bool = False  # whether its latest gradient still waits for an update
-    arrived: float = 0  # the size of that gradient
+    reached = updates = 0
+    unused = False  # whether its latest gradient still waits for an update
+    arrived = 0.0  # the size of that gradient
     seen: float | None = None  # the size of its .grad, when last read since then
     cleared_at: Line | None = None  # by a zero_grad() since then
-    ever_read: bool = False
-    ever_nonzero: bool = False
-    left_out: bool = False  # others of its kind were updated from a pass that reached it too
-    name: str = ""
+    in_graph = ever_read = ever_nonzero = False
+    left_out = False  # others of its kind were updated from a pass that reached it too
+    name = ""  # which only a weight is given, and not an input that happens to require a gradient
     array: Any = None
-    checksum: int | None = None  # of its values when training began
+    checksum = 0  # of its values when training began
+
+    def __init__(self, leaf: Any, last_pass: int) -> None:
+        self.node, self.line = leaf._accumulator, user_line()
+        self.last_pass = last_pass  # the last to reach it, or else the last before it was made
+        # A tensor that requires a gradient in a module's __init__ was meant to be a Parameter.
+        frame: Any = next(user_frames(), None)
+        maker = frame and frame.f_code.co_name == "__init__" and frame.f_locals.get("self")
+        self.is_weight = self.in_model = isinstance(leaf, Parameter) or isinstance(maker, Module)
 
     @property
     def untouched(self) -> bool:
@@ -70,17 +70,16 @@ class Weight:
         return same and not self.updates
 
 
-class Run(Observer, Origins):
+class Run(Findings, Observer, Origins):
     """Keeps the books, and passes each event on to the checks."""
 
     def __init__(self) -> None:
-        super().__init__()
-        self.findings = Findings()
-        self.suspect, self.excused = self.findings.add, self.findings.excused
+        Findings.__init__(self)
+        Origins.__init__(self)
         self.passes = self.updates = 0
         self.weights: dict[Any, Weight] = {}  # by their nodes, which may outlive them
         self.notes: defaultdict[Any, Notes[Any]] = defaultdict(Notes)  # each check's own
-        self.tables: defaultdict[Any, dict[Any, Any]] = defaultdict(dict)  # the same, for keys
+        self.facts: dict[Any, Any] = {}  # what they note of lines, and of the run itself
         self.owners: Notes[Any] = Notes()  # nodes by memory, to follow a write through `.data`
         self.spent: Notes[float] = Notes()  # each .grad that an update has used, and its size then
         self.trained: set[tuple[bool, int]] = set()  # kinds updated since the last pass; from which
@@ -88,20 +87,24 @@ class Run(Observer, Origins):
         for event in _listeners.keys() - dir(self):
             setattr(self, event, functools.partial(self.tell, event))
 
+    def __exit__(self, *exception: object) -> None:
+        super().__exit__()
+        if not any(exception):  # or else the rest of the block might have trained them
+            self.judge(ended=True)
+
     def tell(self, event: str, *details: Any) -> None:
         for listener in _listeners.get(event, ()):
             listener(self, *details)
 
     def weight(self, leaf: Any) -> Weight:
         if (node := leaf._accumulator) not in self.weights:
-            in_model = isinstance(leaf, Parameter) or _making_a_module()
-            self.weights[node], self.names = Weight(node, user_line(), in_model, self.passes), None
+            self.weights[node], self.names = Weight(leaf, self.passes), None
         return self.weights[node]
 
     def introduce(self, weight: Weight, leaf: Any) -> None:
         """Note its name, and its values before training."""
         weight.array, self.owners[memory_of(leaf)] = leaf._array, weight.node
-        if weight.checksum is None and (weight.in_model or self.notes["weights"].get(leaf)):
+        if not weight.name and (weight.is_weight or weight.updates):
             self.names = self.names or Names()
             weight.name, weight.checksum = self.names.of(leaf), zlib.crc32(leaf._array.tobytes())
 
@@ -145,6 +148,7 @@ class Run(Observer, Origins):
 
     def calling(self, owner: Any, method: str, params: list[Any]) -> None:
         weights = [self.weight(leaf) for leaf in params if leaf.requires_grad]
+        self.lines[owner] = self.lines.get(owner) or user_line()  # if it was made unseen
         self.tell("stepping" if method == "step" else "clearing", owner, weights)
         for weight in weights:
             if method == "step":
@@ -177,6 +181,7 @@ class Run(Observer, Origins):
             self.spent[grad] = size(grad)
         weight.seen = size(grad) if weight.seen is None else weight.seen  # it came from a closure
         weight.ever_nonzero |= weight.seen != 0
+        self.notes["changed"][memory_of(weight.node.tensor)] = self.updates
         self.tell("updated", weight, line, by_step)
         weight.unused, weight.arrived = False, 0
 
@@ -188,10 +193,3 @@ class Run(Observer, Origins):
             if ended or (node.tensor is None and weight.last_pass < self.passes):
                 self.tell("judged", self.weights.pop(node))
         self.trained = set()
-
-
-def _making_a_module() -> bool:
-    """A tensor that is made to require a gradient there was meant to be an `nn.Parameter`."""
-    frame: Any = next(user_frames(), None)
-    in_init = frame and frame.f_code.co_name == "__init__"
-    return bool(in_init) and isinstance(frame.f_locals.get("self"), Module)

@@ -3,7 +3,6 @@
 import re
 from typing import Any
 
-from ...compat.caller import user_line
 from ...optim import Optimizer
 from ...tensors.walk import behind
 from .losses import one_class
@@ -19,9 +18,8 @@ def _note_uses(run: Run, kind: str, inputs: Any, result: Any, options: Any) -> N
     leaves = [x for x in inputs if result._node and x._node and x._node.op is None]
     for x in leaves:
         broadcast = kind in ("add", "sub", "mul") and x.numel() < result.numel()
-        uses, from_right = run.notes["weights"], kind in _PRODUCTS and leaves[0] is not inputs[0]
-        uses[x] = uses.get(x) or broadcast or from_right
-        run.weight(x)
+        run.weight(x).is_weight |= broadcast or (kind in _PRODUCTS and leaves[0] is not inputs[0])
+        run.weight(x).in_graph = True
 
 
 @on("judged")
@@ -41,10 +39,9 @@ def _note_idle_step(run: Run, optimizer: Any, weights: list[Weight]) -> None:
     if weights and all(not w.unused and run.is_spent(w.node.tensor._grad) for w in weights):
         for other in run.weights.values():
             if other.in_model and other.unused and other.last_pass == run.passes:
-                run.notes[stale_optimizer][other] = run.lines.get(optimizer) or user_line()
+                run.notes[stale_optimizer][other] = run.lines.get(optimizer)
     for weight in weights:  # a step with no forward or backward pass only tries out a schedule
-        in_graph = run.notes["weights"].get(weight.node.tensor) is not None
-        if in_graph or weight.last_pass < run.passes:
+        if weight.in_graph or weight.last_pass < run.passes:
             _gradient_is_due(run, weight)
 
 
@@ -61,7 +58,7 @@ def never_updated(run: Run, weight: Weight) -> None:
     """
     left_out = weight.left_out and not (weight.reached == 1 and weight.ever_read)
     thrown_away = run.notes[never_updated].get(weight, 0) > 1
-    if (left_out or thrown_away) and (weight.in_model or weight.name) and weight.untouched:
+    if (left_out or thrown_away) and weight.is_weight and weight.untouched:
         run.suspect(never_updated, weight.line, weight.name)
 
 
@@ -95,10 +92,10 @@ def no_gradient(run: Run, weight: Weight) -> None:
 
 def _gradient_is_due(run: Run, weight: Weight) -> None:
     if (leaf := weight.node.tensor)._grad is None:
-        run.notes[no_gradient][weight] = run.notes["weights"][leaf] = True
+        run.notes[no_gradient][weight] = weight.is_weight = True
         run.introduce(weight, leaf)
         if weight.reached and _family(weight)[0] != weight.name:  # a list's layers take turns
-            run.excused.add((no_gradient, _family(weight)))
+            run.excuse(no_gradient, _family(weight))
 
 
 def _family(weight: Weight) -> Any:
@@ -128,7 +125,7 @@ def zero_gradient(run: Run, weight: Weight) -> None:
     # One part of a layer may have nothing to learn, as the bias does in a difference of two scores.
     layer = weight.name.rpartition(".")[0], weight.line.file
     if weight.ever_nonzero:
-        run.excused.add((zero_gradient, layer))
+        run.excuse(zero_gradient, layer)
     elif min(weight.reached, weight.updates) > 2 and weight.name:
         at_zero = weight.array.ndim > 1 and not weight.array.any()
         run.suspect(zero_gradient, weight.line, weight.name, None if at_zero else layer)

@@ -44,7 +44,7 @@ def zero_grad_before_step(run: Run, weight: Weight, line: Line, by_step: bool) -
     Fix: Use the order zero_grad(), backward(), step().
     """
     if weight.seen:  # this line does train, even if it skips a batch at times
-        run.excused.add((zero_grad_before_step, line))
+        run.excuse(zero_grad_before_step, line)
     elif weight.arrived:
         run.suspect(zero_grad_before_step, weight.cleared_at or line, key=line)
 
@@ -58,9 +58,9 @@ def clipped_too_early(run: Run, parameters: Any, grads: list[Any]) -> None:
     Fix: Clip between backward() and step().
     """
     if (run.trained or not run.passes) and all(map(run.is_spent, grads)):
-        run.suspect(clipped_too_early, user_line())
+        run.suspect(clipped_too_early)
     elif grads:
-        run.excused.add((clipped_too_early, user_line()))
+        run.excuse(clipped_too_early)
 
 
 @on("made_optimizer")
@@ -76,10 +76,10 @@ def rebuilt_optimizer(run: Run, optimizer: Any, params: list[Any]) -> None:
 
     Fix: Make it once, before the loop. To change the learning rate, use a scheduler.
     """
-    if (line := run.lines.get(optimizer)) and optimizer.state and params:
-        makers = run.notes[rebuilt_optimizer]  # of the last three to step a parameter
-        makers[params[0]] = [*makers.get(params[0], [])[-2:], (line, type(optimizer))]
-        if makers.get(params[0]) == [(line, type(optimizer))] * 3:
+    if getattr(optimizer, "state", None) and params:
+        makers, line = run.notes[rebuilt_optimizer], run.lines.get(optimizer)
+        makers[params[0]] = last = [*makers.get(params[0], [])[-2:], (line, type(optimizer))]
+        if last == [(line, type(optimizer))] * 3:  # three in a row have stepped the same parameter
             run.suspect(rebuilt_optimizer, line)
 
 
@@ -87,7 +87,7 @@ def rebuilt_optimizer(run: Run, optimizer: Any, params: list[Any]) -> None:
 def _excuse_memory(run: Run, optimizer: Any, weights: list[Weight]) -> None:
     """It has stepped before, or has loaded a state. Adagrad starts with one, at step 0."""
     if any(memory.get("step", 1) for memory in getattr(optimizer, "state", {}).values()):
-        run.excused.add((rebuilt_optimizer, run.lines.get(optimizer)))
+        run.excuse(rebuilt_optimizer, run.lines.get(optimizer))
 
 
 @on("computed")
@@ -105,7 +105,7 @@ def lost_leaf(run: Run, kind: str, inputs: Any, result: Any, options: Any) -> No
         notes[memory_of(result)] = True
         if kind in ("add", "sub") and run.owners.get(memory_of(inputs[0])) and not current.call:
             notes[result] = line = user_line()
-            run.tables[lost_leaf][line] = result.shape
+            run.facts.setdefault((lost_leaf, result.shape), set()).add((lost_leaf, line))
             if kind == "sub" and _REBINDS.search(line.code):
                 run.suspect(lost_leaf, line)
 
@@ -121,8 +121,7 @@ def _follow_grad(run: Run, tensor: Any, grad: Any) -> None:
 @on("made_weight")
 def _excuse_kept_leaf(run: Run, weight: Weight) -> None:
     """The result is made a leaf, or is written back."""
-    shapes = run.tables[lost_leaf]
-    run.excused |= {(lost_leaf, line) for line in shapes if shapes[line] == weight.node.shape}
+    run.excused |= run.facts.get((lost_leaf, weight.node.shape), set())
 
 
 @on("started")
@@ -136,7 +135,7 @@ def not_finite(run: Run, nodes: Any, origins: Any = None) -> None:
     first, lower the learning rate.
     """
     for how, line in filter(None, map((origins or run.origins).get, nodes)):
-        if isinstance(line, Line) and not_finite not in run.findings.mistakes:
+        if isinstance(line, Line) and not_finite not in run.mistakes:
             run.suspect(not_finite, line, f"it {how} this line")
 
 
