@@ -460,7 +460,7 @@ CORRECT = {
         "model = nn.Linear(3, 3); opt = optim.Adam(model.parameters())", STEP
     ),
     "Adam that resumes": loop(
-        "state = opt.state_dict(); opt = optim.Adam(model.parameters()); opt.load_state_dict(state)",
+        "old = opt.state_dict(); opt = optim.Adam(model.parameters()); opt.load_state_dict(old)",
         STEP,
         before="opt = optim.Adam(model.parameters())",
     ),

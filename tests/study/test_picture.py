@@ -34,6 +34,18 @@ def test_names_shapes_and_then_gradients():
     assert after.count("grad size 3") == 2 and "test_picture.py:" in after
 
 
+def test_saved_values_are_shown_until_they_are_freed():
+    w = torch.ones(3, requires_grad=True)
+    loss = (w * torch.tensor([1.0, -2.0, 3.0])).sum()
+    assert r"\nsaved b = 1, -2, 3" in study.draw(loss).source
+    loss.backward()
+    assert r"\nsaved values, now freed" in study.draw(loss).source
+    with study.trace():
+        loss = (w * 7).sum()
+        (-loss).backward()
+    assert r"grad size 1.732 (-1, -1, -1)\nsaved b = 7" in study.draw(loss).source
+
+
 @needs_dot
 def test_saves_and_shows(tmp_path, loss):
     picture = study.draw(loss, tmp_path / "graph.svg")

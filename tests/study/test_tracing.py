@@ -1,3 +1,5 @@
+import io
+import linecache
 import re
 
 import numpy as np
@@ -6,8 +8,9 @@ import torch as real_torch
 
 import tinygrad_w2v as torch
 from tinygrad_w2v import nn, optim, study
+from tinygrad_w2v.core.ops import op
 from tinygrad_w2v.study.formulas import formula
-from tinygrad_w2v.tensors.watch import watchers
+from tinygrad_w2v.tensors.watch import marks, watchers
 
 
 def test_rows_follow_the_pass_with_torchs_gradients():
@@ -121,9 +124,11 @@ def test_a_long_pass_is_cut_in_print_but_keeps_its_leaves():
 def test_tools_leave_no_trace_even_after_an_error():
     classes = torch.Tensor, nn.Parameter, nn.Module, optim.Optimizer, optim.SGD, Halving
     before = [dict(vars(kind)) for kind in classes]
+    code = [(function.__code__, function.__kwdefaults__) for function, _, _ in marks]
     with pytest.raises(ZeroDivisionError), study.trace(), study.check():
         raise ZeroDivisionError
     assert [dict(vars(kind)) for kind in classes] == before and not watchers
+    assert [(function.__code__, function.__kwdefaults__) for function, _, _ in marks] == code
 
 
 def test_tools_change_no_numbers():
@@ -146,3 +151,73 @@ def test_a_formula_is_read_from_the_code_that_runs():
     a, b = (torch.ones(2, 2, requires_grad=True) for _ in range(2))
     assert formula((a @ b)._node) == "da = dy @ b.T; db = a.T @ dy"
     assert formula((a.detach() / b)._node) == "db = -dy * (a / b / b)"
+    assert formula(nn.functional.linear(a, b.detach())._node) == "dx = dy @ weight"
+
+
+CELL = """
+def slope(dy, x):
+    \"""Three times the square.
+
+    More words.\"""
+    square = x * x
+    return 3 * square * dy
+
+cube = op(x=slope)(lambda x: x**3)
+two = op(a=lambda dy: dy * 2, b=lambda dy: dy * 5)(lambda a, b: 2 * a + 5 * b)
+"""
+
+
+@pytest.mark.parametrize("has_source", [True, False])
+def test_formulas_from_a_cell_or_the_prompt(monkeypatch, has_source):
+    if has_source:  # as IPython keeps it
+        monkeypatch.setitem(linecache.cache, "<cell>", (1, None, CELL.splitlines(True), "<cell>"))
+    exec(compile(CELL, "<cell>", "exec"), cell := {"op": op})
+    x = torch.ones(2, requires_grad=True)
+    cube, two = formula(x._apply(cell["cube"], [x])._node), x._apply(cell["two"], [x, x])._node
+    if has_source:
+        assert cube == "# Three times the square.\nsquare = x * x\ndx = 3 * square * dy"
+        assert formula(two) == "da = dy * 2; db = dy * 5"
+    else:
+        assert cube == "dx = slope(dy, x)"
+
+
+def test_a_few_numbers_are_shown_with_their_signs():
+    w = torch.tensor([1.0, 4.0], requires_grad=True)
+    with study.trace() as steps:
+        ((w - 2) ** 2).sum().backward()
+        w.grad = None
+    assert [row.numbers for row in steps.rows] == ["1", "1, 1", "-2, 4", "-2, 4"]
+    assert re.search(r"leaf +\(2,\) +-2, 4 ", str(steps)) and "(-2, 4) → None" in str(steps)
+
+
+def test_what_each_operation_saved_is_shown():
+    class Square(torch.autograd.Function):
+        @staticmethod
+        def forward(ctx, x):
+            ctx.save_for_backward(x)
+            return x * x
+
+        @staticmethod
+        def backward(ctx, grad):
+            return 2 * ctx.saved_tensors[0] * grad
+
+    loss = Square.apply((torch.ones(2, 3) @ torch.ones(3, 1, requires_grad=True) + 1).sum())
+    with study.trace() as steps:
+        loss.backward()
+    assert steps.rows[0].formula == "return 2 * ctx.saved_tensors[0] * grad"
+    assert [row.saved for row in steps.rows if row.saved] == [
+        *["saved_tensors[0] = 8", "a of shape (2, 3)"]
+    ]
+    assert "saved a of shape (2, 3)" in str(steps)
+
+
+def test_a_trace_and_findings_print_in_cp1252(monkeypatch):
+    вес = torch.ones(1, requires_grad=True)
+    with study.trace() as steps, study.check() as findings:
+        for _ in range(2):
+            (2 * вес).backward()
+            optim.SGD([вес]).step()
+    monkeypatch.setattr("sys.stdout", stream := io.TextIOWrapper(io.BytesIO(), "cp1252"))
+    print(steps, findings, flush=True)
+    assert b"size 1 -> 0.998" in stream.buffer.getvalue()
+    assert b"    (2 * \\u0432\\u0435\\u0441).backward()\n" in stream.buffer.getvalue()

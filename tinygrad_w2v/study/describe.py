@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ..core.ops import argument_names
 from ..tensors.memory import storage_of
 from ..tensors.sparse_rows import SparseRows
 from ..tensors.traced import Kept
@@ -45,8 +46,8 @@ def saved(node: Any) -> str:
     """The arrays and numbers that the node holds for its formulas, under their names there."""
     held: dict[str, Any] = {}
     for _, derivative, values in node.edges:
-        names = [node.op.names[place] for place in derivative.needs]
-        names += [f"saved_tensors[{at}]" for at in range(len(values))]  # a Function's have none
+        numbered = [f"saved_tensors[{at}]" for at in range(len(values))]  # as a Function has them
+        names = argument_names(derivative.formula)[1:] if derivative.needs else numbered
         for name, value in zip(names, values):
             held |= vars(value) if type(value) is Kept else {name: getattr(value, "_array", value)}
     shown = [

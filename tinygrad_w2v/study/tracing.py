@@ -141,7 +141,7 @@ def trace() -> Trace:
 
 
 class FirstStep(Trace):
-    """A trace that hands itself to the function `show` and stops, when a second training step begins."""
+    """A trace that calls `show` with itself and stops, when a second training step begins."""
 
     def __init__(self, show: Any) -> None:
         super().__init__()
