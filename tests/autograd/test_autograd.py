@@ -1,3 +1,4 @@
+import tinygrad_w2v as torch
 from tests.oracle import sessions
 
 CUBE = """
@@ -100,3 +101,21 @@ test_as_in_torch = sessions(
         a.grad, first, second
     """,
 )
+
+
+def test_a_write_to_one_result_cannot_change_another_unseen():
+    class Twice(torch.autograd.Function):
+        @staticmethod
+        def forward(ctx, x):
+            y = x * 2
+            return y, y[:]
+
+        @staticmethod
+        def backward(ctx, first, second):
+            return 2 * (first + second)
+
+    x = torch.ones(1, requires_grad=True)
+    first, second = Twice.apply(x)
+    first *= 5
+    second.backward()
+    assert second.item() == x.grad.item() == 2

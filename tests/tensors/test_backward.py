@@ -11,6 +11,23 @@ import tinygrad_w2v as torch
 from tests.oracle import sessions
 
 test_as_in_torch = sessions(
+    a_view_of_data_that_was_replaced="""
+        w = torch.ones(2, requires_grad=True); v = w[:1]; w.data = w.data * 2
+        with torch.no_grad(): w += 1
+        v.requires_grad, v.data
+    """,
+    an_exception_reaches_a_decorated_generator="""
+        @torch.no_grad()
+        def modes():
+            try:
+                yield torch.is_grad_enabled()
+            except ValueError:
+                yield "caught", torch.is_grad_enabled()
+            finally:
+                print(torch.is_grad_enabled())
+
+        each = modes(); next(each); each.throw(ValueError()); each.close()
+    """,
     a_write_that_spoils_its_own_operand="""
         w = T([2.0, 3.0], requires_grad=True)
         y = w * 1; y *= y; y.sum().backward()

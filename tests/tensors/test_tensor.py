@@ -9,6 +9,11 @@ from tests.oracle import sessions
 from tinygrad_w2v.compat.missing import TENSOR_MEMBERS
 
 test_as_in_torch = sessions(
+    the_older_constructors_share_an_array_of_their_dtype="""
+        a = np.ones(4, np.float32); torch.Tensor(a)[0] = 2; torch.FloatTensor(a[::2])[1] = 3
+        torch.DoubleTensor(a).zero_(); torch.ones(1).new(a)[3] = 4; a
+        x = torch.ones(2); x.new(x).zero_(); x
+    """,
     odd_arrays="""
         torch.from_numpy(np.zeros(3, [("a", "f4"), ("b", "i1")])["a"])
         torch.as_tensor(np.arange(3, dtype=np.uint16), dtype=torch.long)

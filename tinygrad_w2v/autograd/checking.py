@@ -49,9 +49,8 @@ def gradgradcheck(
 
     def gradients(*_: Any) -> list[Tensor]:
         outputs = [y for y in several(func(*inputs)) if y.requires_grad]
-        found = grad(
-            outputs, _variables(inputs), grad_outputs, create_graph=True, allow_unused=True
-        )
+        variables = _variables(inputs)
+        found = grad(outputs, variables, grad_outputs, create_graph=True, allow_unused=True)
         return [g for g in found if g is not None]
 
     return gradcheck(gradients, inputs + several(grad_outputs), **options)
@@ -66,9 +65,7 @@ def _variables(inputs: tuple[Any, ...]) -> list[Tensor]:
     return variables
 
 
-def _faults(
-    run: Any, variables: list[Tensor], eps: float, atol: float, rtol: float
-) -> Iterator[str]:
+def _faults(run: Any, variables: Any, eps: float, atol: float, rtol: float) -> Iterator[str]:
     outputs = run()
     # Outputs outside the graph are let be, unless all are: then nothing may move them.
     checked = [i for i, y in enumerate(outputs) if y.requires_grad]

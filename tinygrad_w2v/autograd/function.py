@@ -57,9 +57,8 @@ class _Arrived(dict[int, Any]):
     shape = ()
 
     def __add__(self, other: dict[int, Any]) -> Any:
-        return _Arrived(
-            self | {at: self[at] + dy if at in self else dy for at, dy in other.items()}
-        )
+        sums = {at: self[at] + dy for at, dy in other.items() if at in self}
+        return _Arrived(self | other | sums)
 
 
 class Call(Node):
@@ -70,8 +69,10 @@ class Call(Node):
     outputs: list[Any]
 
     def __init__(self, function: Any, ctx: FunctionCtx, args: Any, outputs: list[Any]) -> None:
-        self.function, self.ctx = function, ctx
-        self.outputs = [(y.shape, y.dtype) if isinstance(y, Tensor) else None for y in outputs]
+        self.function, self.ctx, name = function, ctx, function.__name__
+        self.outputs = [
+            (y._array.shape, y.dtype) if isinstance(y, Tensor) else None for y in outputs
+        ]
         self.inputs = [x._array.dtype if isinstance(x, Tensor) else None for x in args]
         self.saved_outputs = [_position(x, outputs) for x in ctx.saved_tensors]
         # The first edge holds what was saved, so that it is checked and freed like any other's.
@@ -82,15 +83,13 @@ class Call(Node):
             if (x := args[derivative.position]).requires_grad:
                 edges.append((x._node, derivative, [] if edges else saved))
         self.nodes: Any = weakref.WeakValueDictionary()  # the results' nodes, which hold this one
-        op: Any = SimpleNamespace(
-            name=function.__name__, forward=function.backward, derivatives=derivatives
-        )
+        op: Any = SimpleNamespace(name=name, forward=function.backward, derivatives=derivatives)
         super().__init__(op, edges, ())
 
     def node_for(self, position: int) -> Node:
         if len(self.outputs) > 1:
             return self.nodes.setdefault(position, Output(self, position))
-        self.shape = tuple(self.outputs[0][0])
+        self.shape = self.outputs[0][0]
         return self
 
     def backward(self, dy: Any) -> Parts:
@@ -139,9 +138,7 @@ class Output(Node):
     """One of a call's several results. Its gradient waits at the call for the others'."""
 
     def __init__(self, call: Call, position: int) -> None:
-        super().__init__(
-            call.op, [(call, call.op.derivatives[0], [])], tuple(call.outputs[position][0])
-        )
+        super().__init__(call.op, [(call, call.op.derivatives[0], [])], call.outputs[position][0])
         self.call, self.function, self.position = call, call.function, position
 
     def backward(self, dy: Any) -> Any:
@@ -192,7 +189,8 @@ class Function:
                 continue
             outputs[position] = own = y.detach()  # an input handed back leaves its history behind
             if call and y.is_floating_point() and _position(y, ctx._constants) is None:
-                if any(memory_of(y._array) is memory_of(x._array) for x in inputs):
+                others = [x for x in inputs + outputs[:position] if isinstance(x, Tensor)]
+                if any(memory_of(y._array) is memory_of(x._array) for x in others):
                     own._array = y._array.copy()  # or a write to it would pass by our backward
                 own._node = call.node_for(position)
                 for watcher in watchers:

@@ -1,7 +1,7 @@
 """What the parts of `Tensor` start from. They come before it, and know nothing of each other."""
 
 import inspect
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from .. import core
 from ..compat import dtypes
@@ -13,6 +13,12 @@ if TYPE_CHECKING:
     from .tensor import Tensor
 else:
     Tensor = core.Tensor  # at run time, this much is enough for `isinstance`
+
+
+def named(method: Any, name: str, doc: str) -> Any:
+    """For a method that a function made: what `help()` and error messages show of it."""
+    method.__name__, method.__qualname__, method.__doc__ = name, f"Tensor.{name}", doc
+    return method
 
 
 class Family:

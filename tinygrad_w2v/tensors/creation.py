@@ -9,9 +9,9 @@ import numpy as np
 
 from ..compat import dtypes
 from ..compat.devices import check_device
-from ..compat.lacking import not_tensors, translate_keywords
+from ..compat.lacking import not_tensors
 from ..core.ops import Array, Shape
-from .data import shape_or_data, to_array
+from .data import fits, to_array
 from .dims import copy_layout, to_shape
 from .memory import foreign_alias
 from .tensor import Tensor
@@ -31,14 +31,8 @@ class Options(TypedDict, total=False):
 
 def finish(array: Array, options: Any) -> Tensor:
     """Wrap a new array, and apply the options other than its dtype."""
-    tensor = Tensor._wrap(array)
-    if len(options) > ("dtype" in options):
-        translate_keywords(options)
-        if unknown := options.keys() - Options.__optional_keys__:
-            raise TypeError(f"got an unexpected keyword argument '{unknown.pop()}'")
-        check_device(options.get("device"))
-        tensor.requires_grad = options.get("requires_grad", False)
-    return tensor
+    options.pop("dtype", None)
+    return Tensor._wrap(array)._with_options(**options) if options else Tensor._wrap(array)
 
 
 def blank(shape: Shape, options: Options, default: dtypes.NumpyDtype | None = None) -> Array:
@@ -66,7 +60,7 @@ def from_numpy(ndarray: Array) -> Tensor:
     if not isinstance(ndarray, np.ndarray):
         raise TypeError(f"expected np.ndarray (got {type(ndarray).__name__})")
     dtypes.check_supported(ndarray.dtype)
-    if any(stride < 0 or stride % ndarray.itemsize for stride in ndarray.strides):
+    if not fits(ndarray):
         raise ValueError("tensors cannot have negative or fractional strides: pass array.copy()")
     return Tensor._wrap(foreign_alias(ndarray))
 
@@ -168,11 +162,7 @@ class _TensorType(type):
 
     def __call__(cls, *args: Any, device: Any = None) -> Tensor:
         check_device(device)
-        if len(args) == 1 and isinstance(args[0], Tensor):
-            if args[0].dtype is not cls.dtype:
-                raise TypeError(f"{cls.__name__} expected {cls.dtype}, but got {args[0].dtype}")
-            return args[0][...]
-        return Tensor._wrap(shape_or_data(args, cls.dtype.numpy))
+        return Tensor._wrap(np.empty(0, cls.dtype.numpy)).new(*args)
 
     def __instancecheck__(cls, instance: Any) -> bool:
         return isinstance(instance, Tensor) and instance.dtype is cls.dtype

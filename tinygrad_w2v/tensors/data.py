@@ -8,6 +8,7 @@ import numpy as np
 from .arrays import quiet
 from .base import Array, Tensor, dtypes
 from .dims import Size, copy_layout, to_shape
+from .memory import foreign_alias
 from .watch import observed
 
 _PLAIN = {bool, int, float}
@@ -69,6 +70,13 @@ def shape_or_data(args: tuple[Any, ...], dtype: dtypes.NumpyDtype) -> Array:
     """The array that `Tensor(...)` and `LongTensor(...)` mean by their arguments."""
     if len(args) != 1 or isinstance(args[0], (int, np.integer, Size)):
         return np.zeros(to_shape(args or [0]), dtype)
-    if isinstance(args[0], (float, np.floating)):
+    if isinstance(data := args[0], (float, np.floating)):
         raise TypeError("new(): data must be a sequence (got float)")
-    return to_array(args[0], dtype)
+    if isinstance(data, Array) and data.dtype == dtype and data.flags.writeable and fits(data):
+        return foreign_alias(data)  # as in torch, it is not copied
+    return to_array(data, dtype)
+
+
+def fits(array: Array) -> bool:
+    """Whether a tensor can have its strides, and so share its memory."""
+    return all(stride >= 0 and stride % array.itemsize == 0 for stride in array.strides)

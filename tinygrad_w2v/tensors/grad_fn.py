@@ -73,9 +73,8 @@ class GradFn:
             return gradient.t()
         if gradient._array.shape != node.shape:
             raise RuntimeError(f"{self.name()} takes a gradient of shape {node.shape}")
-        if self._outline != outline(node) or any(
-            type(to) is tuple and to != WEIGHT for to in edges
-        ):
+        has_parts = any(type(to) is tuple and to != WEIGHT for to in edges)
+        if has_parts or self._outline != outline(node):
             raise lacks(f"{self.name()} as a step of its own: it is part of {name_of(node.op)}")
         parts = quiet().run(visit, node, gradient._array, True, False)
         found = {edge[1]: part for edge, (_, part) in zip(node.edges, parts)}

@@ -32,12 +32,17 @@ class _Switch(core.no_grad):
         @functools.wraps(function)
         def generate(*args: Any, **kwargs: Any) -> Generator[Any, Any, Any]:
             # The caller's own mode holds between one item and the next.
-            resume, reply = self(function(*args, **kwargs).send), None
-            try:
-                while True:
-                    reply = yield resume(reply)
-            except StopIteration as end:
-                return end.value
+            generator = function(*args, **kwargs)
+            resume, reply = generator.send, None
+            while True:
+                try:
+                    item = self(resume)(reply)
+                except StopIteration as end:
+                    return end.value
+                try:
+                    resume, reply = generator.send, (yield item)
+                except BaseException as error:
+                    resume, reply = generator.throw, error
 
         return cast(Function, generate if inspect.isgeneratorfunction(function) else call)
 

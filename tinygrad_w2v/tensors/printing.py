@@ -1,7 +1,7 @@
 """Showing a tensor the way torch shows it."""
 
-import dataclasses
 from collections.abc import Callable
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -10,23 +10,13 @@ from ..compat.node_names import node_name
 from .base import Array, Tensor, dtypes
 
 _OPENING = "tensor("
+_Style = Callable[[Any], str]
 
 
-@dataclasses.dataclass
-class _Options:
-    precision: int = 4
-    threshold: float = 1000  # a tensor with more elements shows only its edges
-    edgeitems: int = 3
-    linewidth: int = 80
-    sci_mode: bool | None = None
-
-
-_PROFILES = {
-    "default": _Options(),
-    "short": _Options(precision=2, edgeitems=2),
-    "full": _Options(threshold=np.inf),
-}
-_options = _Options()
+# A tensor with more elements than the threshold shows only its edges.
+_DEFAULTS: Any = dict(precision=4, threshold=1000, edgeitems=3, linewidth=80, sci_mode=None)
+_PROFILES: Any = dict(default={}, short=dict(precision=2, edgeitems=2), full=dict(threshold=np.inf))
+_options = SimpleNamespace(**_DEFAULTS)
 
 
 def set_printoptions(
@@ -38,17 +28,16 @@ def set_printoptions(
     sci_mode: bool | None = None,
 ) -> None:
     """Choose how tensors print: the digits, and how much of a large one is shown."""
-    global _options
-    given: dict[str, Any] = {"precision": precision, "threshold": threshold}
-    given |= {"edgeitems": edgeitems, "linewidth": linewidth}
+    if profile is not None:
+        vars(_options).update(_DEFAULTS | _PROFILES[profile])
+    given = dict(precision=precision, threshold=threshold, edgeitems=edgeitems, linewidth=linewidth)
     changes = {name: value for name, value in given.items() if value is not None}
-    start = _options if profile is None else _PROFILES[profile]
-    _options = dataclasses.replace(start, sci_mode=sci_mode, **changes)
+    vars(_options).update(changes, sci_mode=sci_mode)
 
 
-def _number_style(shown: Array) -> tuple[Callable[[Any], str], int]:
+def _number_style(shown: Array) -> tuple[_Style, int]:
     """One way to write all of these numbers, and the width that lines them up."""
-    style: Callable[[Any], str] = str
+    style: _Style = str
     numbers = shown.reshape(-1)
     if shown.dtype.kind == "f":
         numbers = numbers[np.isfinite(numbers) & (numbers != 0)].astype(np.float64)
@@ -78,9 +67,7 @@ def _elements(array: Array, indent: int) -> str:
     return _nest(array.tolist(), cut, lambda number: style(number).rjust(width), width, indent)
 
 
-def _nest(
-    values: Any, cut: list[bool], write: Callable[[Any], str], width: int, indent: int
-) -> str:
+def _nest(values: Any, cut: list[bool], write: _Style, width: int, indent: int) -> str:
     """`cut` says for each remaining dimension whether its middle has been left out."""
     if not cut:
         return write(values)

@@ -80,6 +80,8 @@ class Traced(np.lib.mixins.NDArrayOperatorsMixin):
         raise lacks(f"second derivatives through np.{name}")
 
     def __getattr__(self, name: str) -> Any:
+        if name in ("T", "mT"):
+            return Traced(getattr(self.tensor, name))
         if name == "transpose":
             return lambda *axes: np.transpose(self, np.ravel(axes) if axes else None)
         if name in _MOVES.split():
@@ -101,14 +103,6 @@ class Traced(np.lib.mixins.NDArrayOperatorsMixin):
     def __setitem__(self, key: Any, value: Any) -> None:
         key = key if isinstance(key, tuple) else (key,)
         self.tensor._write(key, self._tensor(value, self.dtype), write)
-
-    @property
-    def T(self) -> Traced:
-        return Traced(self.tensor.T)
-
-    @property
-    def mT(self) -> Traced:
-        return Traced(self.tensor.mT)
 
     def reshape(self, *shape: Any) -> Traced:
         return Traced(self.tensor.reshape(*shape))

@@ -11,7 +11,7 @@ import numpy as np
 from ..core import ops
 from ..core.graph import Node, clock, mode
 from .base import Array, Tensor, renamed
-from .memory import address, anywhere, memory_of, written_since
+from .memory import address, anywhere, memory_of, storage_of, written_since
 from .places import take
 
 
@@ -23,8 +23,10 @@ class Views:
         time = self._viewed_at
         if time is not None and anywhere.time > time and self._base is not None:
             self._viewed_at = next(clock)
-            if self._base._node is not None and written_since(self._array, time):
-                self._rebase(_view_node(self._array, self._base._array, self._base._node))
+            array, base = self._array, self._base
+            is_stale = base._node is not None and written_since(array, time)
+            if is_stale and storage_of(array) is storage_of(base._array):  # not after `.data = `
+                self._rebase(_view_node(array, base._array, base._node))
         return self._node
 
     def _note_if_view_of(self: Tensor, x: Tensor) -> bool:

@@ -37,9 +37,8 @@ class Writes:
 
     def _mark_written(self: Tensor) -> None:
         note_write(self._array)
-        if watchers:
-            for watcher in watchers:
-                watcher.wrote(self)
+        for watcher in watchers:
+            watcher.wrote(self)
 
     def _check_writable(self: Tensor, repeats_allowed: bool = False) -> None:
         flags = self._array.flags

@@ -23,7 +23,7 @@ FORMULAS = {
     for op in sorted(OPS, key=lambda op: op.name)
     for name, derivative in zip(op.names[1:], op.derivatives)
     # These refuse to give a gradient, or never have a result that could have one.
-    if derivative.formula.__name__ != "_undefined" and op.name != "compare"
+    if derivative.formula.__name__ != "undefined" and op.name != "compare"
 }
 
 

@@ -1,12 +1,13 @@
 """Operations that pair up the elements of two tensors, with broadcasting."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from ...core import ops
 from ..arrays import evaluate, masked
-from ..base import Array, Family, Tensor, dtypes, op, renamed
+from ..base import Array, Family, Op, Tensor, dtypes, op, renamed
 from ..promotion import NUMBERS, result_type
 
 
@@ -72,11 +73,11 @@ def divide_whole(a: Array, b: Array, rounding: str) -> Array:
     return np.trunc(a / b) if a.dtype.kind == "f" else (a - np.fmod(a, _divisor(b))) // b
 
 
-def _undefined(dy: Array) -> Array:
-    raise RuntimeError("derivative for // is not implemented: detach() its operands")
+def undefined(dy: Array) -> Array:
+    raise NotImplementedError("//, unique and histogram have no derivative: detach() their inputs")
 
 
-@op(a=_undefined, b=_undefined)
+@op(a=undefined, b=undefined)
 def floor_divide(a: Array, b: Array) -> Array:
     return a // _divisor(b)
 
@@ -84,6 +85,10 @@ def floor_divide(a: Array, b: Array) -> Array:
 @op(a=lambda dy, condition: masked(dy, condition), b=lambda dy, condition: masked(dy, ~condition))
 def where(a: Array, b: Array, condition: Array) -> Array:
     return np.where(condition, a, b)
+
+
+def _operator(op: Op, swap: bool = False) -> Callable[[Tensor, Any], Tensor]:
+    return lambda self, other: self._binary(op, other, swap=swap)
 
 
 class Arithmetic(Family):
@@ -111,17 +116,9 @@ class Arithmetic(Family):
     def __rtruediv__(self: Tensor, other: Tensor | float) -> Tensor:
         return self.reciprocal() * other
 
-    def __floordiv__(self: Tensor, other: Tensor | float) -> Tensor:
-        return self._binary(floor_divide, other)
-
-    def __rfloordiv__(self: Tensor, other: Tensor | float) -> Tensor:
-        return self._binary(floor_divide, other, swap=True)
-
-    def __mod__(self: Tensor, other: Tensor | float) -> Tensor:
-        return self._binary(remainder, other)
-
-    def __rmod__(self: Tensor, other: Tensor | float) -> Tensor:
-        return self._binary(remainder, other, swap=True)
+    __floordiv__, __rfloordiv__ = _operator(floor_divide), _operator(floor_divide, swap=True)
+    __mod__, __rmod__ = _operator(remainder), _operator(remainder, swap=True)
+    __rpow__ = _operator(renamed(pow_tensors, "rpow"), swap=True)
 
     def __pow__(self: Tensor, other: Tensor | float) -> Tensor:
         if not isinstance(other, NUMBERS):
@@ -130,9 +127,6 @@ class Arithmetic(Family):
         if x._array.dtype.kind != "f" and other < 0:
             raise RuntimeError("Integers to negative integer powers are not allowed.")
         return x._apply(pow, [x], other.item() if isinstance(other, np.generic) else other)
-
-    def __rpow__(self: Tensor, other: Tensor | float) -> Tensor:
-        return self._binary(renamed(pow_tensors, "rpow"), other, swap=True)
 
     def _scaled(self: Tensor, other: Any, alpha: float) -> Any:
         """`alpha * other`, with no rounding to a narrower dtype than the sum will have."""

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..base import Array, Family, Tensor, dtypes, op
+from ..base import Array, Family, Tensor, dtypes, named, op
 
 
 @op(a=lambda dy: np.zeros_like(dy), b=lambda dy: np.zeros_like(dy))
@@ -24,8 +24,7 @@ def _method(function: np.ufunc, doc: str) -> Callable[[Tensor, Any], Tensor]:
             self, other = self.bool(), other.bool()  # type: ignore[union-attr]
         return self._paired(compare, other, function)
 
-    method.__name__, method.__doc__ = function.__name__, f"{doc}, element by element."
-    return method
+    return named(method, function.__name__, f"{doc}, element by element.")
 
 
 class Comparisons(Family):

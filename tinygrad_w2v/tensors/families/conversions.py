@@ -7,7 +7,7 @@ import numpy as np
 
 from ...compat import devices
 from ...core.graph import mode
-from ..base import Array, Tensor, dtypes, renamed, torch_keywords
+from ..base import Array, Tensor, dtypes, named, renamed, torch_keywords
 from ..data import shape_or_data, to_array
 from ..dims import Size, copy_layout, to_axis, to_shape
 from ..memory import address
@@ -21,11 +21,7 @@ _Float = float
 
 
 def _to(dtype: dtypes.dtype) -> Callable[[Tensor], Tensor]:
-    def convert(self: Tensor) -> Tensor:
-        return self._cast(dtype.numpy)
-
-    convert.__doc__ = f"This tensor as {dtype}."
-    return convert
+    return named(lambda self: self._cast(dtype.numpy), "to", f"This tensor as {dtype}.")
 
 
 class Conversions:
@@ -197,20 +193,21 @@ class Conversions:
 
     def new(self: Tensor, *args: Any) -> Tensor:
         """A tensor of this dtype, from a shape or from data."""
+        if len(args) == 1 and isinstance(args[0], Tensor):
+            if args[0].dtype is not self.dtype:
+                raise TypeError(f"{self.type()} expected {self.dtype}, but got {args[0].dtype}")
+            return args[0][...]
         return self._wrap(shape_or_data(args, self._array.dtype))
 
-    def new_tensor(
-        self: Tensor,
-        data: Any,
-        *,
-        dtype: Any = None,
-        device: Any = None,
-        requires_grad: Any = False,
-    ) -> Tensor:
-        """A copy of `data`, with this tensor's dtype unless another is given."""
+    @torch_keywords
+    def _with_options(self: Tensor, device: Any = None, requires_grad: Any = False) -> Tensor:
         devices.check_device(device)
+        return self.requires_grad_(requires_grad)
+
+    def new_tensor(self: Tensor, data: Any, *, dtype: Any = None, **options: Any) -> Tensor:
+        """A copy of `data`, with this tensor's dtype unless another is given."""
         array = to_array(data, dtypes.to_numpy(dtype, self._array.dtype))
-        return self._wrap(array).requires_grad_(requires_grad)
+        return self._wrap(array)._with_options(**options)
 
     def new_full(self: Tensor, size: Any, fill_value: _Float, **options: Any) -> Tensor:
         """A tensor of this dtype, filled with one value."""

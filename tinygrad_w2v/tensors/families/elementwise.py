@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..arrays import evaluate, masked
-from ..base import Array, Family, Op, Tensor, core, op, renamed
+from ..base import Array, Family, Op, Tensor, core, named, op, renamed
 from ..promotion import result_type
 
 
@@ -150,8 +150,7 @@ def _method(op: Op, doc: str) -> Callable[[Tensor], Tensor]:
         x = self if self._array.dtype.kind == "f" else self._floating()
         return x._apply(op, [x])
 
-    method.__name__, method.__doc__ = op.name, doc
-    return method
+    return named(method, op.name, doc)
 
 
 class Elementwise(Family):
@@ -174,7 +173,7 @@ class Elementwise(Family):
 
     def log(self: Tensor) -> Any:
         """The natural logarithm."""
-        return core.Tensor.log(self._floating())
+        return core.Tensor.log(self if self._array.dtype.kind == "f" else self._floating())
 
     def neg(self: Tensor) -> Any:
         """`-x`."""

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..base import Array, Family, Tensor, dtypes, lacks, renamed
+from ..base import Array, Family, Tensor, dtypes, lacks, named, renamed
 from ..dims import is_expanded, to_shape
 from ..memory import address, replace_array, span, storage_of
 from ..places import Key, write
@@ -22,12 +22,10 @@ from .shapes import Shapes
 def _in_place(method: Callable[..., Any]) -> Callable[..., Tensor]:
     """`x.exp_()` is `x = x.exp()`, in x's own memory."""
 
-    @functools.wraps(method, ("__name__",))
     def change(self: Tensor, *args: Any, **keywords: Any) -> Tensor:
         return self._update(method, *args, **keywords)
 
-    change.__doc__ = f"`{method.__name__}`, in place."
-    return change
+    return named(change, f"{method.__name__}_", f"`{method.__name__}`, in place.")
 
 
 def _reshaping(method: Callable[..., Any]) -> Callable[..., Tensor]:
@@ -39,6 +37,24 @@ def _reshaping(method: Callable[..., Any]) -> Callable[..., Tensor]:
         return self
 
     return change
+
+
+def _adding(ufunc: np.ufunc, name: str, sign: str) -> Callable[..., Tensor]:
+    def change(self: Tensor, other: Any, scaled: Any = None, *, alpha: float = 1) -> Tensor:
+        if scaled is not None:  # torch's older order: `w.add_(-lr, grad)`
+            other, alpha = scaled, other
+        return self._combine(ufunc, self._scaled(other, alpha))
+
+    return named(change, name, f"`self {sign} alpha * other`.")
+
+
+def _adding_pair(pair: Callable[..., Any], name: str, sign: str) -> Callable[..., Tensor]:
+    def add(self: Tensor, tensor1: Any, tensor2: Any, last: Any = None, *, value: Any = 1) -> Any:
+        if last is not None:  # the older order again, with the value first
+            value, tensor1, tensor2 = tensor1, tensor2, last
+        return self.add_(pair(tensor1, tensor2), alpha=value)
+
+    return named(add, name, f"`self += value * tensor1 {sign} tensor2`.")
 
 
 class InPlace(Family):
@@ -58,17 +74,9 @@ class InPlace(Family):
     squeeze_, unsqueeze_ = _reshaping(Shapes.squeeze), _reshaping(Shapes.unsqueeze)
     t_ = _reshaping(Shapes.t)
 
-    def add_(self: Tensor, other: Any, scaled: Any = None, *, alpha: float = 1) -> Tensor:
-        """`self += alpha * other`."""
-        if scaled is not None:  # torch's older order: `w.add_(-lr, grad)`
-            other, alpha = scaled, other
-        return self._combine(np.add, self._scaled(other, alpha))
-
-    def sub_(self: Tensor, other: Any, scaled: Any = None, *, alpha: float = 1) -> Tensor:
-        """`self -= alpha * other`."""
-        if scaled is not None:
-            other, alpha = scaled, other
-        return self._combine(np.subtract, self._scaled(other, alpha))
+    add_, sub_ = _adding(np.add, "add_", "+="), _adding(np.subtract, "sub_", "-=")
+    addcmul_ = _adding_pair(operator.mul, "addcmul_", "*")
+    addcdiv_ = _adding_pair(operator.truediv, "addcdiv_", "/")
 
     def mul_(self: Tensor, other: Tensor | float) -> Tensor:
         """`self *= other`."""
@@ -80,31 +88,12 @@ class InPlace(Family):
             return self._combine(np.divide, other)
         return self._update(Arithmetic.div, other, rounding_mode=rounding_mode)
 
-    def addcmul_(
-        self: Tensor, tensor1: Any, tensor2: Any, last: Any = None, *, value: Any = 1
-    ) -> Any:
-        """`self += value * tensor1 * tensor2`."""
-        if last is not None:  # the older order again, with the value first
-            value, tensor1, tensor2 = tensor1, tensor2, last
-        return self.add_(tensor1 * tensor2, alpha=value)
-
-    def addcdiv_(
-        self: Tensor, tensor1: Any, tensor2: Any, last: Any = None, *, value: Any = 1
-    ) -> Any:
-        """`self += value * tensor1 / tensor2`."""
-        if last is not None:
-            value, tensor1, tensor2 = tensor1, tensor2, last
-        return self.add_(tensor1 / tensor2, alpha=value)
-
     def __setitem__(self: Tensor, index: Any, value: Any) -> None:
         if not isinstance(value, (Tensor, *NUMBERS)):
             raise TypeError(f"can't assign a {type(value).__name__} to a {self.type()}")
         target, key = self._resolve(index)
-        dtype, is_single, listed = (
-            self._array.dtype,
-            getattr(value, "ndim", 0) == 0,
-            type(key) is Key,
-        )
+        dtype, listed = self._array.dtype, type(key) is Key
+        is_single = getattr(value, "ndim", 0) == 0
         if listed and isinstance(value, Tensor) and value._array.dtype != dtype:
             by_mask = all(part.dtype == bool for part in key if type(part) is Array)
             if not (is_single and by_mask):
@@ -141,9 +130,8 @@ class InPlace(Family):
         target = self if self._array.ndim else self.view(1)
         positions = np.unique(np.arange(target.size(dim))[index._array])  # each is filled once
         name = "index_fill_tensor" if isinstance(value, Tensor) else "index_fill"
-        target._write(
-            Key(target._along(dim, positions)), self._as_filling(value), renamed(write, name)
-        )
+        key = Key(target._along(dim, positions))
+        target._write(key, self._as_filling(value), renamed(write, name))
         return self
 
     def index_fill(self: Tensor, dim: int, index: Tensor, value: Tensor | float) -> Tensor:
@@ -159,21 +147,17 @@ class InPlace(Family):
             src, name = self._as_filling(value if src is None else src), "scatter_value"
         elif src.dtype != self.dtype:
             raise RuntimeError("scatter(): Expected self.dtype to be equal to src.dtype")
-        elif index.numel():
-            src = (
-                src if src.shape == index.shape else src[tuple(map(slice, index.shape[: src.ndim]))]
-            )
+        elif index.numel() and src.shape != index.shape:
+            src = src[tuple(map(slice, index.shape[: src.ndim]))]
             if src.numel() != index.numel():
                 raise RuntimeError("scatter(): index may be no larger than src in any dimension")
         if index.numel():
             target._write(target._key_along(dim, index), src, renamed(write, name))
         return self
 
-    def scatter(
-        self: Tensor, dim: int, index: Tensor, src: Any = None, *, value: Any = None
-    ) -> Any:
+    def scatter(self: Tensor, dim: int, index: Tensor, src: Any = None, **value: Any) -> Tensor:
         """`scatter_` on a copy."""
-        return self.clone().scatter_(dim, index, src, value=value)
+        return self.clone().scatter_(dim, index, src, **value)
 
     def resize_(self: Tensor, *sizes: Any, size: Sequence[int] | None = None) -> Tensor:
         """Take any shape. The first elements stay; any beyond them are zeros, in new memory."""

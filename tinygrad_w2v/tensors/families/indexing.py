@@ -165,10 +165,8 @@ class Indexing(Family):
         if self.ndim not in (1, 2):
             raise RuntimeError(f"diag(): Supports 1D or 2D tensors. Got {self.ndim}D")
         matrix = self if self.ndim == 2 else self.new_zeros([len(self) + abs(int(diagonal))] * 2)
-        key = Key(
-            axis.diagonal(diagonal)
-            for axis in np.broadcast_arrays(*np.indices(matrix.shape, sparse=True))
-        )
+        grid = np.broadcast_arrays(*np.indices(matrix.shape, sparse=True))
+        key = Key(axis.diagonal(diagonal) for axis in grid)
         if self.ndim == 2:
             return self._take(key, "diagonal")
         return matrix._write(key, self, renamed(write, "diag_embed"))

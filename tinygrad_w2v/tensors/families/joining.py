@@ -67,10 +67,10 @@ def cat(tensors: Sequence[Tensor], dim: int = 0) -> Tensor:
     axis = 0 if shape == (0,) else to_axis(dim, len(shape))
     inputs, parts, end = [], [], 0
     for x in tensors:
-        inputs.append(
-            x.reshape(*shape[:axis], 0, *shape[axis + 1 :]) if x._array.shape == (0,) else x
-        )
-        parts.append(slice(end, end := end + sum(inputs[-1]._array.shape[axis : axis + 1])))
+        if x._array.shape == (0,):
+            x = x.reshape(*shape[:axis], 0, *shape[axis + 1 :])
+        inputs.append(x)
+        parts.append(slice(end, end := end + sum(x._array.shape[axis : axis + 1])))
     return inputs[0]._apply(_joining("cat", len(inputs)), inputs, axis, parts)
 
 

@@ -10,6 +10,7 @@ from ..base import Array, Family, Tensor, op, renamed
 from ..dims import Dims, to_axes, to_axis
 from ..places import Key
 from ..watch import observed
+from .arithmetic import undefined
 from .reductions import extreme
 
 
@@ -148,19 +149,13 @@ class Ordering(Family):
         if not np.isfinite(array).all() and range is None and isinstance(bins, int):
             raise RuntimeError("torch.histogram: the range of the elements is not finite")
         counts, edges = np.histogram(array, getattr(bins, "_array", bins), range, density, weights)
-        parts = (
-            self._without_gradient(x.astype(array.dtype), "histogram") for x in (counts, edges)
-        )
+        parts = [self._without_gradient(x, "histogram") for x in (counts, edges)]
         return _return_type("histogram", "hist bin_edges")(*parts)
 
     def _without_gradient(self: Tensor, values: Array, name: str) -> Tensor:
-        return self._apply(renamed(found_in, name), [self], np.asarray(values, order="C"))
+        return self._apply(renamed(found_in, name), [self], values)
 
 
-def _undefined(dy: Array) -> Array:
-    raise NotImplementedError("the derivatives of unique and histogram are not implemented")
-
-
-@op(x=_undefined)
+@op(x=undefined)
 def found_in(x: Array, values: Array) -> Array:
-    return values
+    return np.asarray(values, x.dtype, order="C")

@@ -3,12 +3,13 @@
 import functools
 import math
 import operator
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from ..arrays import Axes, evaluate, masked, shifted, sum_over
-from ..base import Array, Family, Op, Shape, Tensor, core, dtypes, lacks, op, renamed
+from ..base import Array, Family, Op, Shape, Tensor, core, dtypes, lacks, named, op, renamed
 from ..dims import Dims, to_axes, to_axis
 from .elementwise import sign, stepwise
 
@@ -86,7 +87,11 @@ def _deviations(x: Array, over: Over) -> Array:
     return wide - sum_over(wide, over.axes) / over.count
 
 
-@op(x=lambda dy, x, over, n: (over.keep(dy) * 2 / n * _deviations(x, over)).astype(x.dtype))
+def _spread_gradient(factor: Array, x: Array, over: Over) -> Array:
+    return (factor * _deviations(x, over)).astype(x.dtype)
+
+
+@op(x=lambda dy, x, over, n: _spread_gradient(over.keep(dy) * 2 / n, x, over))
 def var(x: Array, over: Over, n: float) -> Array:
     return over.finish(sum_over(_deviations(x, over) ** 2, over.axes) / n).astype(x.dtype)
 
@@ -96,11 +101,7 @@ def _per_length(dy: Array, y: Array, over: Over) -> Array:
     return over.keep(dy / np.where(y == 0, np.inf, y))
 
 
-@op(
-    x=lambda dy, x, y, over, n: (_per_length(dy, y, over) / n * _deviations(x, over)).astype(
-        x.dtype
-    )
-)
+@op(x=lambda dy, x, y, over, n: _spread_gradient(_per_length(dy, y, over) / n, x, over))
 def std(x: Array, over: Over, n: float) -> Array:
     return np.sqrt(var.forward(x.astype(np.float64), over, n)).astype(x.dtype)
 
@@ -135,6 +136,25 @@ def log_softmax(x: Array, axis: int) -> Array:
 def cumsum(x: Array, axis: int) -> Array:
     wide = np.float64 if x.dtype.kind == "f" else None  # torch keeps the total in float64
     return x.cumsum(axis, wide).astype(x.dtype, "C", copy=False)
+
+
+def _spread(op: Op, doc: str) -> Callable[..., Tensor]:
+    def method(
+        self: Tensor,
+        dim: Any = None,
+        unbiased: Any = True,
+        keepdim: bool = False,
+        *,
+        correction: Any = None,
+    ) -> Tensor:
+        self._require_floating(op.name)
+        if isinstance(dim, bool):  # var(False)
+            dim, unbiased = None, dim
+        count = math.prod(self._array.shape[axis] for axis in to_axes(dim, self.ndim))
+        less = float(unbiased if correction is None else correction)
+        return self._reduce(op, dim, keepdim, max(0, count - less))
+
+    return named(method, op.name, doc)
 
 
 class Reductions(Family):
@@ -177,36 +197,8 @@ class Reductions(Family):
             return self.view(1)._along_axis(op, dim).view(())
         return self._apply(op, [self], to_axis(dim, self._array.ndim))
 
-    def _spread(self: Tensor, op: Op, dim: Any, unbiased: Any, keepdim: bool, less: Any) -> Tensor:
-        self._require_floating(op.name)
-        if isinstance(dim, bool):  # var(False)
-            dim, unbiased = None, dim
-        count = math.prod(self._array.shape[axis] for axis in to_axes(dim, self.ndim))
-        return self._reduce(
-            op, dim, keepdim, max(0, count - float(unbiased if less is None else less))
-        )
-
-    def var(
-        self: Tensor,
-        dim: Any = None,
-        unbiased: Any = True,
-        keepdim: Any = False,
-        *,
-        correction: Any = None,
-    ) -> Tensor:
-        """The variance: squared distances from the mean, summed, over their count less 1."""
-        return self._spread(var, dim, unbiased, keepdim, correction)
-
-    def std(
-        self: Tensor,
-        dim: Any = None,
-        unbiased: Any = True,
-        keepdim: Any = False,
-        *,
-        correction: Any = None,
-    ) -> Tensor:
-        """The standard deviation: the square root of `var`."""
-        return self._spread(std, dim, unbiased, keepdim, correction)
+    var = _spread(var, "The variance: squared distances from the mean, over their count less 1.")
+    std = _spread(std, "The standard deviation: the square root of `var`.")
 
     def norm(
         self: Tensor, p: Any = "fro", dim: Dims = None, keepdim: bool = False, dtype: Any = None
@@ -231,7 +223,7 @@ class Reductions(Family):
         x = self._scores(dtype)
         if not (x._array.ndim and x._array.size):  # the core's needs an axis with a largest score
             return x.log_softmax(dim).exp()
-        return core.Tensor.softmax(x, to_axis(dim, x._array.ndim))
+        return core.Tensor.softmax(x, operator.index(dim))
 
     def log_softmax(self: Tensor, dim: int, dtype: Any = None) -> Tensor:
         """`x.softmax(dim).log()`, without underflow."""

@@ -54,22 +54,16 @@ class Sampling:
         low, high = (0, a) if to is ... else (int(a or 0), to)
         dtype = self._array.dtype
         top = 2 ** (np.finfo(dtype).nmant + 1) if dtype.kind == "f" else 1
-        high = (
-            int(high)
-            if high is not None
-            else (np.iinfo(dtype).max if dtype.kind in "iu" else top) + 1
-        )
+        top = np.iinfo(dtype).max if dtype.kind in "iu" else top
+        high = top + 1 if high is None else int(high)
         if dtype.kind == "f" and max(-low, high - 1) > top:
             raise lacks(f"random whole numbers beyond {top} in {dtype}, which cannot hold them")
         if low >= high:
-            raise RuntimeError(
-                f"random_ expects 'from' to be less than 'to', but got {low}, {high}"
-            )
-        dtypes.check_fits(low, self._array.dtype)
-        dtypes.check_fits(high - 1, self._array.dtype)
-        return self._fill_in_memory_order(
-            stream(generator).integers(self.numel(), high - low) + low
-        )
+            raise RuntimeError(f"random_ expects 'from' to be less than 'to', not {low}, {high}")
+        dtypes.check_fits(low, dtype)
+        dtypes.check_fits(high - 1, dtype)
+        values = stream(generator).integers(self.numel(), high - low) + low
+        return self._fill_in_memory_order(values)
 
     def bernoulli_(self: Tensor, p: float = 0.5, *, generator: Any = None) -> Tensor:
         """Fill with 1 at probability `p`, and otherwise 0."""

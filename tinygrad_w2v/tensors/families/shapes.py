@@ -172,10 +172,10 @@ class Shapes(Family):
     def roll(self: Tensor, shifts: Any, dims: Dims = None) -> Tensor:
         """A copy, moved along so that what falls off the end comes in at the start."""
         axes = None if dims is None else to_shape([dims])
-        for axis in axes or ():
-            self.size(axis)  # this refuses one that is not there
         if len(shifts := to_shape([shifts])) != len(axes or [0]):
             raise RuntimeError("shifts and dimensions must align")
+        for axis in axes or ():
+            self.size(axis)  # this refuses one that is not there
         return self._apply(roll, [self], shifts, axes or None)
 
     def tril(self: Tensor, diagonal: int = 0) -> Tensor:
