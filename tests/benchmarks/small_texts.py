@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from loops import stepper
 from vector_files import python
-from word_vectors import GENSIM
+from word_vectors import GENSIM, SKIP_GRAM
 
 import tinygrad_w2v
 from tinygrad_w2v.word2vec import Vocabulary, one_hot, skipgram_pairs, tokenize
@@ -42,5 +42,5 @@ def jobs(folder):
         yield (
             f"command train, {sum(map(len, lines)):,} words",
             partial(python, "-m", "tinygrad_w2v", "train", text, "-o", output, "--quiet"),
-            partial(python, "-c", GENSIM, text, output, "1e-3", "2"),
+            partial(python, "-c", GENSIM.format(SKIP_GRAM), text, output, "2"),
         )

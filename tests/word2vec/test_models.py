@@ -72,9 +72,9 @@ def test_the_sampled_loss_is_the_sum_over_its_pairs():
 
 def test_row_adagrad_follows_its_formula_and_leaves_other_rows_alone():
     random = np.random.default_rng(0)
-    expected, sums = random.standard_normal((6, 3)), np.full((6, 1), 20.0)
+    expected, sums = random.standard_normal((6, 3)), np.full((6, 1), 5.0)
     table = ours.nn.Embedding.from_pretrained(ours.tensor(expected), freeze=False, sparse=True)
-    optimizer = RowAdagrad(table.weight, 0.3, 0.13, weight_decay=0.2)
+    optimizer = RowAdagrad(table.weight, 0.2, 0.13, weight_decay=0.2)
     shortened = []
     for _ in range(5):
         rows, slopes = random.integers(5, size=6), random.standard_normal((6, 3))
@@ -85,7 +85,7 @@ def test_row_adagrad_follows_its_formula_and_leaves_other_rows_alone():
         grad = one_hot(rows, 6).T @ slopes
         sums += (grad**2).mean(axis=1, keepdims=True)
         for row in set(rows):
-            rate, length = 0.3 / np.sqrt(sums[row, 0]), np.linalg.norm(grad[row])
+            rate, length = 0.2 / np.sqrt(sums[row, 0]), np.linalg.norm(grad[row])
             shortened.append(rate * length > 0.13)
             expected[row] -= (0.13 / length if shortened[-1] else rate) * (
                 grad[row] + 0.2 * expected[row]

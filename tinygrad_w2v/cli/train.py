@@ -19,7 +19,7 @@ _SETTINGS = {
     "dim": (int, "N", "numbers in each vector"),
     "window": (int, "N", "context words on each side"),
     "epochs": (int, "N", "passes over the text"),
-    "lr": (float, "X", "peak learning rate, usually 0.2 to 0.6: not gensim's alpha"),
+    "lr": (float, "X", "peak learning rate, usually 0.2 to 0.5: not gensim's alpha"),
     "min_count": (int, "N", "leave out words that occur fewer times"),
     "negative": (int, "K", "random pairs for each true one; 0 is the exact softmax"),
     "sample": (float, "T", "thin out words more frequent than this; 0 keeps all"),

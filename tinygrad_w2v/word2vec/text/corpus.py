@@ -66,14 +66,11 @@ class Corpus:
         for numbers, _ in self._neighbours():
             ids = self._ranks.take(numbers)
             ids = np.concatenate([tail, ids[ids != _RARE]])
-            lines = np.cumsum(ids == _BREAK)
+            lines = np.where(ids == _BREAK, -1, np.cumsum(ids == _BREAK))
             later = len(tail) + np.flatnonzero(ids[len(tail) :] >= 0)
             for distance in range(1, window + 1):
                 later = later[later >= distance]
-                earlier = later - distance
-                later = later[(lines[earlier] == lines[later]) & (ids[earlier] >= 0)]
-                if not len(later):
-                    break
+                later = later[lines[later - distance] == lines[later]]
                 yield ids[later - distance], ids[later]
             tail = ids[-window:]
 
@@ -97,9 +94,7 @@ class Corpus:
         counts, line, self.longest_line = np.zeros(size, np.int64), 0, 0
         for numbers, _ in self._neighbours():
             np.add.at(counts, numbers, 1)
-            lengths = (
-                np.diff(np.flatnonzero(numbers == 0), prepend=-1 - line, append=len(numbers)) - 1
-            )
+            lengths = np.diff(np.r_[-1 - line, np.flatnonzero(numbers == 0), len(numbers)]) - 1
             line, self.longest_line = lengths[-1], max(self.longest_line, int(lengths.max()))
         counts[0] = 0
         return counts

@@ -3,7 +3,7 @@
 import csv
 import itertools
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 Record = list[tuple[str, str]]  # each field's name and text
@@ -29,14 +29,13 @@ def read_field(records: Iterable[Record], field: str | None, name: str) -> Itera
 
 
 def json_records(lines: Iterator[str], name: str) -> Iterator[Record]:
+    """Each line is a record, or a list of them."""
     for number, line in enumerate(lines, 1):
         try:
             yield list(_fields(json.loads(line, strict=False), "")) if line.strip() else []
         except (ValueError, RecursionError) as error:
-            raise ValueError(
-                f"{name}, line {number}: {getattr(error, 'msg', error)}. "
-                "JSON Lines has one whole record on each line"
-            ) from None
+            fault = f"{getattr(error, 'msg', error)}. JSON Lines has one whole record on each line"
+            raise ValueError(f"{name}, line {number}: {fault}") from None
 
 
 def _fields(value: Any, name: str) -> Iterator[tuple[str, str]]:
@@ -58,22 +57,19 @@ def table_records(lines: Iterator[str], name: str) -> Iterator[Record]:
     first = next((line for line in lines if line.strip(",;\t \n")), "")
     delimiter = max("\t,;" if ".tsv" in name.lower() else ",;\t", key=first.count)
     csv.field_size_limit(2**31 - 1)  # by default, a long article is refused
-    rows = csv.reader(
-        itertools.chain([first], lines), delimiter=delimiter, strict=delimiter != "\t"
-    )
+    is_tsv = delimiter == "\t"  # many of those leave the quotes in their text unescaped
+    rows = csv.reader(itertools.chain([first], lines), delimiter=delimiter, strict=not is_tsv)
     try:
         header = [key.strip() for key in next(rows)]
         for row in rows:
             if any(row[len(header) :]):
                 raise csv.Error(f"{len(row)} fields, but the first line names {len(header)}")
-            if delimiter == "\t" and any("\t" in cell and "\n" in cell for cell in row):
+            if is_tsv and any("\t" in cell and "\n" in cell for cell in row):
                 raise csv.Error("a quote opens a field, and runs on over the rows after it")
             yield list(zip(header, row))
     except csv.Error as error:
         raise ValueError(f"{name}, line {rows.line_num}: {error}") from None
 
 
-READERS: dict[str, Callable[[Iterator[str], str], Iterator[Record]]] = {
-    **dict.fromkeys([".jsonl", ".ndjson", ".json"], json_records),
-    **dict.fromkeys([".csv", ".tsv"], table_records),
-}
+READERS = dict.fromkeys([".jsonl", ".ndjson", ".json"], json_records)
+READERS |= dict.fromkeys([".csv", ".tsv"], table_records)

@@ -16,13 +16,13 @@ class RowAdagrad(optim.Optimizer):
 
     A word that is met often takes ever shorter steps. All of its pairs in one batch pull on the
     same old vector, and without `longest_step` they would overshoot together. The sum starts
-    at 20, and that and `weight_decay` keep a rare word from fitting its few contexts too well.
+    at 5, and that and `weight_decay` keep a rare word from fitting its few contexts too well.
     Rows that are not in the gradient are not touched. `paces` has a factor for each row's rate.
     """
 
     def __init__(self, table: Tensor, lr: float, longest_step: float, weight_decay: float) -> None:
         super().__init__([table], dict(lr=lr, longest_step=longest_step, weight_decay=weight_decay))
-        self.state[table]["sum"] = torch.full([len(table)], 20.0, dtype=table.dtype)
+        self.state[table]["sum"] = torch.full([len(table)], 5.0, dtype=table.dtype)
         self.paces = np.ones(len(table), np.float32)
 
     def update_parameter(self, param: Tensor, grad: Any, group: dict[str, Any]) -> None:

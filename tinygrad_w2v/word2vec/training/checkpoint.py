@@ -3,7 +3,6 @@
 import os
 import pickle
 import time
-from dataclasses import asdict
 from typing import Any
 
 import tinygrad_w2v as torch
@@ -19,12 +18,14 @@ class Checkpoint:
     """A run's state in a file, if there is a `path`. Each round seeds its own generator.
 
     `settings` are those `given`, and for the rest those that the file's run began with.
+    `position` is the rounds done, this epoch's loss and pairs, and the pairs of all epochs.
     `format_1` says whether it began in that format, when text was read by other rules.
     """
 
     def __init__(self, path: FilePath | None, given: dict[str, Any]) -> None:
         self.path, self.due = path, 0.0
         state = self._load()  # and dropped again, as reading the text needs the memory
+        self.position = state.get("position", (0, 0.0, 0.0, 0.0))
         self.settings = given | state.get("settings", {})
         self.format_1 = state.get("format_1", state.get("format") == _FORMATS[0])
         for name, value in given.items():
@@ -43,7 +44,7 @@ class Checkpoint:
         """Save at the end, and before that as often as costs little time."""
         started = time.monotonic()
         if self.path is not None and (is_over or started >= self.due):
-            state = {"settings": asdict(trainer.settings), "model": trainer.model.state_dict()}
+            state = {"settings": vars(trainer.settings), "model": trainer.model.state_dict()}
             state["optimizers"] = [optimizer.state_dict() for optimizer in trainer.optimizers]
             torch.save(self._about | state | {"position": position}, self.path)
             now = time.monotonic()

@@ -4,7 +4,7 @@ import numpy as np
 
 from tinygrad_w2v.word2vec.vectors.spelling import spelling_vectors
 
-_SPELLING = 0.4  # its share in a blended vector
+_SPELLING = 0.35  # its share in a blended vector
 
 
 def even_out(table: np.ndarray) -> None:
@@ -19,5 +19,4 @@ def blend_spelling(words: list[str], table: np.ndarray, counts: np.ndarray, firs
     """Turn each vector from row `first` on toward those of the words that are spelled like it."""
     spelled = spelling_vectors(words, table, np.maximum(counts, 1))[first:]
     spelled *= _SPELLING * np.linalg.norm(table[first:], axis=1, keepdims=True)
-    table[first:] *= 1 - _SPELLING
-    table[first:] += spelled
+    table[first:] = (1 - _SPELLING) * table[first:] + spelled

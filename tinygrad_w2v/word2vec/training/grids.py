@@ -5,7 +5,7 @@ import numpy as np
 from tinygrad_w2v.word2vec.text.corpus import Corpus
 from tinygrad_w2v.word2vec.training.settings import Settings, keep_chances
 
-ROWS = 32  # in a grid, so each word meets 31 random ones
+ROWS = 48  # in a grid, so each word meets 47 random ones
 _PAGE = 2**11  # places in the text that are read in one piece
 _ROUND = 2**19  # places that are held in memory, and shuffled together
 
@@ -18,8 +18,8 @@ def row_length(corpus: Corpus, window: int) -> int:
 class Dealer:
     """Deals each epoch in `rounds` rounds. A round depends on the seed and its number alone."""
 
-    def __init__(self, corpus: Corpus, settings: Settings) -> None:
-        self.corpus, self.seed = corpus, settings.seed
+    def __init__(self, corpus: Corpus, settings: Settings, rows: int = ROWS) -> None:
+        self.corpus, self.seed, self.rows = corpus, settings.seed, rows
         self.rounds = -(-len(corpus) // _ROUND)
         self.columns = row_length(corpus, settings.window)
         self.keep_chances = keep_chances(corpus.counts, settings.sample)
@@ -33,7 +33,7 @@ class Dealer:
         # Words fill columns as often as they are kept, but should be negatives by count^0.75.
         met, wanted = corpus.counts * self.keep_chances, corpus.counts**0.75
         self.noise_weights = (wanted / wanted.sum() * met.sum() / met).astype(np.float32)
-        self.other_rows = (1 - np.eye(ROWS, dtype=np.float32)) * settings.negative / (ROWS - 1)
+        self.other_rows = (1 - np.eye(rows, dtype=np.float32)) * settings.negative / (rows - 1)
 
     def deal(self, number: int) -> tuple[np.ndarray, np.ndarray]:
         """The grids of round `number`, and the line that each of their words is on."""
@@ -41,13 +41,13 @@ class Dealer:
         words, lines = self.corpus.read(self._pages(*divmod(number, self.rounds)))
         kept = np.flatnonzero(random.random(len(words), np.float32) < self.keep_chances.take(words))
 
-        grids = int(len(kept) / (ROWS * self.columns) + random.random())  # right on average
+        grids = int(len(kept) / (self.rows * self.columns) + random.random())  # right on average
         grids = max(grids, min(len(kept), 1))
 
         # Rows start a little early or late, or lines of one length would line up in the columns.
-        starts = np.cumsum(self.columns + random.integers(-1, 2, grids * ROWS))
+        starts = np.cumsum(self.columns + random.integers(-1, 2, grids * self.rows))
         starts += random.integers(len(kept) + 1)
-        places = random.permutation(starts).reshape(-1, ROWS, 1) + np.arange(self.columns)
+        places = random.permutation(starts).reshape(-1, self.rows, 1) + np.arange(self.columns)
         laps, places = np.divmod(places, len(kept))  # past its end, the text starts again
         places = kept[places]
         return words[places], (lines[places] + laps * len(self.corpus)).astype(np.int32)

@@ -5,8 +5,6 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 import tinygrad_w2v as torch
 from tinygrad_w2v.compat.files import FilePath
 from tinygrad_w2v.word2vec.text.corpus import Corpus
@@ -61,8 +59,9 @@ def train(
     """
     given = {name: check_setting(name, v) for name, v in settings.items() if v is not None}
     pool, progress = Pool(given.pop("threads", None)), Progress(quiet)
+    named = source if isinstance(source, list) else [source]  # an iterator can be read only once
     for path in filter(is_path, (checkpoint, output)):
-        formats.check_output(path, filter(is_path, [source, start]))
+        formats.check_output(path, filter(is_path, [start, *named]))
     old: Any = WordVectors.load(start) if is_path(start) else start
     saver = Checkpoint(checkpoint, given if old is None else settings_to_train_on(old, given))
     reader = Reader(encoding, pretokenized, field, paragraphs, checkpoint, saver.format_1)
@@ -75,8 +74,8 @@ def train(
         if output is not None:
             formats.check_words(output, list({*corpus.words, *(old or [])}))
         origin = Start(old, corpus.words) if old else None
-        words, counts = corpus.words, corpus.counts
-        table = _fit(corpus, chosen, origin, saver, pool, progress)
+        table = _fit(_prepare(corpus, chosen, origin, saver), corpus, saver, pool, progress)
+    words, counts = corpus.words, corpus.counts
     if origin:  # the axes stay, so that the old vectors can be compared with the new
         words, table, counts = origin.merge(table, counts)
     elif chosen.negative:
@@ -89,30 +88,27 @@ def train(
     return vectors
 
 
-@torch.enable_grad()
-def _fit(
-    corpus: Corpus,
-    settings: Settings,
-    start: Start | None,
-    saver: Checkpoint,
-    pool: Pool,
-    progress: Progress,
-) -> np.ndarray:
-    """Train from the beginning, or from where the checkpoint stopped. Returns the centres."""
+def _prepare(corpus: Corpus, settings: Settings, start: Start | None, saver: Checkpoint) -> Any:
+    """A trainer at the beginning, or where the checkpoint stopped."""
     digest = corpus.digest() + (start.digest if start else "") if saver.path else ""
     saved = saver.resume(digest, corpus.words)
     # The saved tables themselves are trained, as there may be no room for a copy.
     tables = list(saved.get("model", {}).values()) or trainers.initial_tables(corpus, settings)
+    if start and not saved:
+        tables[0] = torch.tensor(start.centres)
     kind = trainers.SampledTrainer if settings.negative else trainers.SoftmaxTrainer
-    trainer: Any = kind(corpus, settings, tables)
+    trainer: Any = kind(corpus, settings, tables, saver.format_1)
     if start:
         trainer.optimizers[0].paces = start.paces
-        if not saved:
-            start.fill(tables[0].numpy())
     for optimizer in trainer.optimizers if saved else []:
         optimizer.load_state_dict(saved["optimizers"].pop(0))
-    done, loss, pairs, all_pairs = saved.get("position", (0, 0.0, 0.0, 0.0))
+    return trainer
 
+
+@torch.enable_grad()
+def _fit(trainer: Any, corpus: Corpus, saver: Checkpoint, pool: Pool, progress: Progress) -> Any:
+    """Run the rounds that are left, and return the centre vectors."""
+    settings, (done, loss, pairs, all_pairs) = trainer.settings, saver.position
     progress.start(corpus, settings, done, trainer.rounds)
     last = trainer.rounds * settings.epochs
     for new_loss, new_pairs in trainer.run(range(done, last), pool):
@@ -126,4 +122,4 @@ def _fit(
         saver.save(trainer, (done, loss, pairs, all_pairs), is_over=done == last)
         if pairs:
             progress.advance(done, loss / pairs)
-    return tables[0].numpy()
+    return next(trainer.model.parameters()).detach().numpy()

@@ -13,7 +13,7 @@ _LEAST = dict(dim=1, window=1, epochs=1, min_count=1, negative=0, seed=0, thread
 _GENSIMS = {
     **dict.fromkeys(["vector_size", "size"], "use dim"),
     **dict.fromkeys(["sentences", "corpus_file"], "give the text as the first argument"),
-    **dict.fromkeys(["alpha", "min_alpha"], "use lr, which is usually 0.2 to 0.6"),
+    **dict.fromkeys(["alpha", "min_alpha"], "use lr, which is usually 0.2 to 0.5"),
     **dict.fromkeys(["sg", "cbow_mean"], "leave it out, as the model is always skip-gram"),
     "workers": "use threads",
     "iter": "use epochs",
@@ -61,10 +61,11 @@ def choose_settings(words: int, given: dict[str, Any]) -> Settings:
     if words > _SHORT_TEXT:
         chosen |= {"dim": 100, "min_count": 5}
     if given.get("negative", words > _TINY_TEXT):
-        # A shorter text keeps more of its frequent words, and is read more often.
+        # A shorter text keeps more of its frequent words, and is read more often, more gently.
         sample = float(f"{np.clip(800 / words, 1e-4, 1):.2g}")
-        epochs = int(np.clip(round(6000 / words**0.5), 2, 15))
-        chosen |= {"negative": 8, "window": 3, "epochs": epochs, "lr": 0.6, "sample": sample}
+        epochs = int(np.clip(round(5000 / words**0.5), 2, 10))
+        lr = round(min(0.25 + words / 5e6, 0.45), 2)
+        chosen |= {"negative": 6, "window": 3, "epochs": epochs, "lr": lr, "sample": sample}
     else:
         chosen |= {"negative": 0, "window": 2, "epochs": 150, "lr": 0.2, "sample": 0.0}
     return Settings(**chosen | given)

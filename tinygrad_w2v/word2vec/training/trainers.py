@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -16,17 +16,18 @@ from tinygrad_w2v.word2vec.training.grids import ROWS, Dealer, row_length
 from tinygrad_w2v.word2vec.training.pool import Pool
 from tinygrad_w2v.word2vec.training.settings import Settings, keep_chances
 
-Gradient = tuple[np.ndarray, np.ndarray]  # some rows of a table in rising order, and their slopes
+Tables = list[Tensor]  # the centres and the contexts
 
 _SHARD_WORDS = 4096
 _CONTEXT_PACE = 3  # context vectors learn this much faster than the centre vectors that are kept
 _WARM_UP = 0.05  # of the run
+_FALL = 0.6  # below 1, the rate stays high for longer, which makes more of few epochs
 
 
 class SoftmaxTrainer:
     """An epoch is one step of Adam on the counts of all the pairs."""
 
-    def __init__(self, corpus: Corpus, settings: Settings, tables: list[Tensor]) -> None:
+    def __init__(self, corpus: Corpus, settings: Settings, tables: Tables, format_1: bool) -> None:
         self.settings, self.rounds, size = settings, 1, len(corpus.words)
         counts = np.zeros((size, size))
         for earlier, later in corpus.pairs(settings.window):
@@ -56,18 +57,20 @@ class SampledTrainer:
     The threads share the shards, and then the rows, so their number cannot change the result.
     """
 
-    def __init__(self, corpus: Corpus, settings: Settings, tables: list[Tensor]) -> None:
-        self.settings, self.dealer = settings, Dealer(corpus, settings)
+    def __init__(self, corpus: Corpus, settings: Settings, tables: Tables, format_1: bool) -> None:
+        rows, self.fall = (32, 1.0) if format_1 else (ROWS, _FALL)  # a run goes on as it began
+        self.settings, self.dealer = settings, Dealer(corpus, settings, rows)
         self.rounds, self.model = self.dealer.rounds, SampledSkipGram(*tables)
-        decay = min(max(0.07, 110 / len(corpus) ** 0.5), 0.4)  # a short text is soon overfit
+        decay = min(max(0.08, 110 / len(corpus) ** 0.5), 0.4)  # a short text is soon overfit
         self.optimizers = [
-            RowAdagrad(table, settings.lr * pace, settings.lr / 3, decay)
+            RowAdagrad(table, settings.lr * pace, settings.lr, decay)
             for table, pace in zip(self.model.parameters(), [1, _CONTEXT_PACE])
         ]
         self.untrained_loss = (1 + settings.negative) * math.log(2)
         shard_words = min(_SHARD_WORDS, len(corpus) // 200)  # a short text needs many steps too
-        self.shard_grids = max(1, shard_words // (ROWS * self.dealer.columns))
-        self.step_grids = self.shard_grids * 4
+        self.shard_grids = max(1, shard_words // (rows * self.dealer.columns))
+        # More shards can use more threads, but only a long text can spare the steps.
+        self.step_grids = self.shard_grids * (8 if len(corpus) > 10**7 and not format_1 else 4)
 
     def run(self, rounds: range, pool: Pool) -> Iterator[tuple[float, float]]:
         """Train, and after each round yield its summed loss and its number of pairs."""
@@ -81,7 +84,7 @@ class SampledTrainer:
                 losses, counts, *grads = zip(*pool.map(self._gradients, *shards))
                 loss, pairs, updates = loss + sum(losses), pairs + sum(counts), []
                 for optimizer, grad in zip(self.optimizers, grads):
-                    _set_rate(optimizer, (number + first / len(grids)) / rounds.stop)
+                    _set_rate(optimizer, (number + first / len(grids)) / rounds.stop, self.fall)
                     for share in _shares(grad[0][0], -(-pool.threads // 2)):
                         updates.append(pool.submit(_update, optimizer, grad, share))
                 for update in updates:
@@ -101,12 +104,10 @@ class SampledTrainer:
 Trainer = SoftmaxTrainer | SampledTrainer
 
 
-def initial_tables(corpus: Corpus, settings: Settings) -> list[Tensor]:
+def initial_tables(corpus: Corpus, settings: Settings) -> Tables:
     """Small random centre vectors and zero context vectors, as in the original word2vec."""
     random = np.random.default_rng(settings.seed)
-    centres = random.random((len(corpus.words), settings.dim), np.float32)
-    centres -= 0.5
-    centres /= settings.dim
+    centres = (random.random((len(corpus.words), settings.dim), np.float32) - 0.5) / settings.dim
     return [torch.from_numpy(centres), torch.from_numpy(np.zeros_like(centres))]
 
 
@@ -115,7 +116,7 @@ def memory_needed(corpus: Corpus, settings: Settings) -> int:
     size, dim, columns = len(corpus.words), settings.dim, row_length(corpus, settings.window)
     if not settings.negative:
         return 24 * size * (size + 2 * dim)
-    step_words = 4 * max(_SHARD_WORDS, ROWS * columns)
+    step_words = 8 * max(_SHARD_WORDS, ROWS * columns)
     return 8 * size * dim + 32 * dim**2 + 24 * step_words * (dim + columns + ROWS)
 
 
@@ -124,13 +125,14 @@ def _shares(rows: np.ndarray, count: int) -> Iterator[tuple[int, int]]:
     return itertools.pairwise([0, *rows[len(rows) * np.arange(1, count) // count], 2**31])
 
 
-def _update(optimizer: RowAdagrad, grads: Sequence[Gradient], share: tuple[int, int]) -> None:
+def _update(optimizer: RowAdagrad, grads: Any, share: tuple[int, int]) -> None:
+    """Apply each shard's gradient, as sorted rows and their values, to one range of rows."""
     for rows, values in grads:
         mine = slice(*rows.searchsorted(share))
         optimizer.update_rows(rows[mine], values[mine])
 
 
-def _set_rate(optimizer: optim.Optimizer, done: float) -> None:
+def _set_rate(optimizer: optim.Optimizer, done: float, fall: float = 1) -> None:
     """The learning rate rises briefly, while all words still pull one way, and falls to zero."""
     for group in optimizer.param_groups:
-        group["lr"] = optimizer.defaults["lr"] * min(done / _WARM_UP + 0.02, 1 - done)
+        group["lr"] = optimizer.defaults["lr"] * min(done / _WARM_UP + 0.02, (1 - done) ** fall)
