@@ -111,8 +111,10 @@ def names_mlp(torch, context, hidden, batch):
     return stepper(optimizer, lambda: nn.functional.cross_entropy(model(x), y))
 
 
-def gpt(torch, blocks, width, heads, batch, tokens, activation="ReLU"):
+def gpt(torch, blocks, width, heads, batch, tokens, activation="ReLU", by_hand=False):
     nn, F = torch.nn, torch.nn.functional
+
+    later = torch.ones(tokens, tokens).tril() == 0
 
     class Block(nn.Module):
         def __init__(self):
@@ -127,7 +129,13 @@ def gpt(torch, blocks, width, heads, batch, tokens, activation="ReLU"):
         def forward(self, x):
             parts = self.qkv(self.first(x)).split(width, 2)
             q, k, v = (part.view(batch, tokens, heads, -1).transpose(1, 2) for part in parts)
-            y = F.scaled_dot_product_attention(q, k, v, is_causal=True)
+            if by_hand:
+                scores = (q @ k.transpose(-2, -1) * k.size(-1) ** -0.5).masked_fill(
+                    later, -torch.inf
+                )
+                y = scores.softmax(-1) @ v
+            else:
+                y = F.scaled_dot_product_attention(q, k, v, is_causal=True)
             x = x + self.out(y.transpose(1, 2).contiguous().view(x.shape))
             return x + self.mlp(self.second(x))
 
@@ -202,6 +210,9 @@ COURSE = {
     "names MLP, 500 hidden, 8 letters, batch 256": lambda t: names_mlp(t, 8, 500, 256),
     "GPT, 4 blocks x 64, 16 x 32 tokens, AdamW": lambda t: gpt(t, 4, 64, 4, 16, 32),
     "GPT, 4 blocks x 64, 16 x 32 tokens, GELU": lambda t: gpt(t, 4, 64, 4, 16, 32, "GELU"),
+    "GPT, 4 blocks x 64, 16 x 32 tokens, attention by hand": lambda t: gpt(
+        t, 4, 64, 4, 16, 32, by_hand=True
+    ),
     "GPT, 2 blocks x 32, 4 x 8 tokens": lambda t: gpt(t, 2, 32, 2, 4, 8),
     "GPT, 3 blocks x 192, 8 x 128 tokens": lambda t: gpt(t, 3, 192, 6, 8, 128),
     "LSTM 128, 30 steps, batch 20, Adam": lambda t: recurrent(t, "LSTM", 128, 30, 20),

@@ -84,6 +84,9 @@ def sum_over(x: Array, axes: Axes) -> Array:
     """`x.sum(axes, keepdims=True)`, but without drift, and by a product where that is quicker."""
     if type(x) is not Array or x.dtype.kind != "f" or len(axes) == (ndim := x.ndim):
         return x.sum(axes, keepdims=True)
+    if axes[:2] == (0, 1) and x.flags.c_contiguous:  # a batch of sequences is one long batch
+        rows = x.reshape(len(x) * x.shape[1], *x.shape[2:])
+        return sum_over(rows, (0, *[axis - 1 for axis in axes[2:]]))[None]
     for axis in axes:
         length = x.shape[axis]
         if length > LONGEST_RUN and x.strides[axis] != x.itemsize:  # here numpy adds one by one

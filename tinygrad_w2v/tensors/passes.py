@@ -70,7 +70,8 @@ def _shrunk(pair: tuple[Node, Any]) -> tuple[Node, Any]:
     if part.shape == source.shape or part.ndim < len(source.shape):
         return pair
     padded = (1,) * (part.ndim - len(source.shape)) + source.shape
-    return source, sum_over(part, tuple(axis for axis, size in enumerate(padded) if size == 1))
+    total = sum_over(part, tuple(axis for axis, size in enumerate(padded) if size == 1))
+    return source, total.reshape(source.shape) if total.shape == padded else total
 
 
 def _hooked(node: Any, dy: Any) -> Any:

@@ -8,6 +8,8 @@ from ...compat.lacking import not_tensors, torch_keywords
 from ...core.ops import Array, op
 from ...tensors import Tensor
 from ...tensors.arrays import evaluate
+from ...tensors.families.elementwise import erf
+from ...tensors.traced import Kept
 
 
 def relu(input: Tensor, inplace: bool = False) -> Tensor:
@@ -65,6 +67,12 @@ def softplus(input: Tensor, beta: float = 1.0, threshold: float = 20.0) -> Tenso
     return input.where(input * beta > threshold, logsigmoid(input * -beta) / -beta)
 
 
+@op(x=lambda dy, x, kept: dy * (kept.chance + np.exp(x * x * -0.5) * x / math.sqrt(2 * math.pi)))
+def _gelu(x: Array, kept: Kept) -> Array:
+    kept.chance = (evaluate(erf, x * math.sqrt(0.5)) + 1) * 0.5
+    return x * kept.chance
+
+
 def gelu(input: Tensor, approximate: str = "none") -> Tensor:
     """x times the chance that a standard normal number is below x."""
     x = input
@@ -72,7 +80,8 @@ def gelu(input: Tensor, approximate: str = "none") -> Tensor:
         return 0.5 * x * (1 + (math.sqrt(2 / math.pi) * (x + 0.044715 * x * x * x)).tanh())
     if approximate != "none":
         raise RuntimeError("approximate argument must be either none or tanh.")
-    return 0.5 * x * (1 + (x * math.sqrt(0.5)).erf())
+    x._require_floating("gelu", NotImplementedError)
+    return x._apply_fused(_gelu, [x])
 
 
 def silu(input: Tensor, inplace: bool = False) -> Tensor:

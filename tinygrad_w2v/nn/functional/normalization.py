@@ -11,6 +11,7 @@ from ...tensors import Tensor
 from ...tensors.arrays import Axes, sum_over
 from ...tensors.traced import Kept
 from ...tensors.watch import observed
+from .windows import in_layout_of
 
 
 def _mean(x: Array, axes: Axes) -> Array:
@@ -89,7 +90,8 @@ def batch_norm(
     if not training:
         if mean is None or variance is None:
             raise RuntimeError("running_mean and running_var must be defined in evaluation mode")
-        return (input.contiguous() - mean) * (scale * (variance + eps).rsqrt()) + shift
+        scale = scale * (variance + eps).rsqrt()
+        return in_layout_of(input, (input.contiguous() - mean) * scale + shift)
     if (count := input.numel() // input.size(1)) == 1:
         raise ValueError(f"Expected more than 1 value per channel when training, got {input.shape}")
     inputs, axes = [input.contiguous(), scale, shift], (0, *range(2, input.dim()))
@@ -98,4 +100,4 @@ def batch_norm(
     if mean is not None and variance is not None and count:
         for average, new in (mean, kept.mean), (variance, kept.variance * (count / (count - 1))):
             average._array += momentum * (new[0] - average._array)
-    return y
+    return in_layout_of(input, y)

@@ -12,7 +12,7 @@ from ...tensors import Tensor
 from ...tensors.arrays import masked
 from ...tensors.families.joining import stack
 from ...tensors.traced import Kept
-from .windows import Sizes, padded, sizes, windows
+from .windows import Sizes, in_layout_of, padded, sizes, windows
 
 
 def _pool(dims: int, x: Tensor, *settings: Any, fill: float, beyond: float) -> Tensor:
@@ -62,7 +62,7 @@ def _max_pooling(dims: int) -> Any:
             raise lacks("the argument return_indices=")
         settings = kernel_size, stride or kernel_size, padding, dilation, ceil_mode
         found = _pool(dims, input, *settings, fill=-math.inf, beyond=-math.inf)
-        return found._apply_fused(_largest_in_window, [found])
+        return in_layout_of(input, found._apply_fused(_largest_in_window, [found]))
 
     max_pool.__name__ = max_pool.__qualname__ = f"max_pool{dims}d"
     return max_pool
@@ -83,7 +83,8 @@ def _average_pooling(dims: int) -> Any:
         settings = kernel_size, stride or kernel_size, padding, 1, ceil_mode
         ones = input.new_ones(1, *input.shape[-dims:])
         counts = _pool(dims, ones, *settings, fill=count_include_pad, beyond=0).sum(0)
-        return _pool(dims, input, *settings, fill=0, beyond=0).sum(0) / (divisor_override or counts)
+        totals = _pool(dims, input, *settings, fill=0, beyond=0).sum(0)
+        return in_layout_of(input, totals / (divisor_override or counts))
 
     avg_pool.__name__ = avg_pool.__qualname__ = f"avg_pool{dims}d"
     return avg_pool
@@ -95,12 +96,13 @@ def _adaptive_pooling(dims: int, kind: str) -> Any:
         if input.dim() not in (dims + 1, dims + 2):
             raise RuntimeError(f"expected {dims + 1}D or {dims + 2}D input, got {input.shape}")
         wanted = output_size if isinstance(output_size, Sequence) else [output_size] * dims
+        y = input
         for dim, count in zip(range(-1, -1 - dims, -1), wanted[::-1], strict=True):
-            x, n, count = input.transpose(dim, -1), input.size(dim), count or input.size(dim)
+            x, n, count = y.transpose(dim, -1), input.size(dim), count or input.size(dim)
             parts = [x[..., i * n // count : math.ceil((i + 1) * n / count)] for i in range(count)]
             pooled = [part.max(-1).values if kind == "max" else part.mean(-1) for part in parts]
-            input = stack(pooled, -1).transpose(dim, -1)
-        return input.contiguous()
+            y = stack(pooled, -1).transpose(dim, -1)
+        return in_layout_of(input, y.contiguous())
 
     adaptive_pool.__name__ = adaptive_pool.__qualname__ = f"adaptive_{kind}_pool{dims}d"
     return adaptive_pool

@@ -24,6 +24,18 @@ def sizes(value: Sizes, dims: int) -> tuple[int, ...]:
     return given * (dims // len(given))
 
 
+def in_layout_of(x: Tensor, y: Tensor) -> Tensor:
+    """The fresh result `y`, with its channels last in memory if the pictures `x` came so.
+
+    torch does this, and dropout shows it, since that draws in the order of memory.
+    """
+    if x.dim() == 4 and x.numel():
+        batch, channels, rows, columns = x._array.strides
+        if 0 < channels <= columns <= rows <= batch and channels < rows:
+            y._array, y._base = y._array.transpose(0, 2, 3, 1).copy().transpose(0, 3, 1, 2), None
+    return y
+
+
 def pad(input: Tensor, pad: Sequence[int], mode: str = "constant", value: Any = None) -> Tensor:
     """Lengthen dimensions, the last first: `pad` is (left, right, top, bottom, ...)."""
     if len(pad) % 2 or len(pad) > 2 * input.dim():
@@ -31,6 +43,7 @@ def pad(input: Tensor, pad: Sequence[int], mode: str = "constant", value: Any = 
     modes: Any = {"constant": "", "reflect": "reflect", "replicate": "edge", "circular": "wrap"}
     if mode not in modes or (value and mode != "constant"):
         raise RuntimeError(f"mode must be one of {list(modes)}, and only the first takes a value")
+    given = input
     for dim, before, after in zip(range(-1, -len(pad), -1), pad[::2], pad[1::2]):
         length, kept = input.size(dim), input.size(dim) + min(before, 0) + min(after, 0)
         first, added = max(-before, 0), (max(before, 0), max(after, 0))  # a size below 0 cuts
@@ -44,7 +57,7 @@ def pad(input: Tensor, pad: Sequence[int], mode: str = "constant", value: Any = 
             shape = [*input.shape[:dim], length + before + after, *input.shape[dim:][1:]]
             middle, input = input.narrow(dim, first, kept), input.new_full(shape, value or 0)
             input[..., added[0] : added[0] + kept, *[slice(None)] * (-1 - dim)] = middle
-    return input if any(pad) else input.clone()
+    return in_layout_of(given, input) if any(pad) else input.clone()
 
 
 @op(x=lambda dy, shape, places: evaluate(_overlay, dy, shape, places))
@@ -85,7 +98,7 @@ def convolve(
     dims: int, x: Tensor, weight: Tensor, bias: Any, *settings: Any, mode: str = "constant"
 ) -> Tensor:
     """Every window becomes a column, and one matrix product applies each filter to them all."""
-    stride, padding, dilation, groups = settings
+    (stride, padding, dilation, groups), given = settings, x
     outputs, inputs, *size = weight.shape
     if len(size) != dims or x.dim() - dims not in (1, 2) or x.size(-dims - 1) != inputs * groups:
         raise RuntimeError(f"weight {weight.shape} in {groups} groups can't take input {x.shape}")
@@ -106,7 +119,7 @@ def convolve(
     y = y if bias is None else y + bias.view(groups, 1, outputs // groups, 1)
     y = y.view(*y.shape[:3], math.prod(columns.shape[2:-1]) // rows, len(batch))
     y = y.permute(4, 0, 2, 1, 3).contiguous().view(len(batch), outputs, *columns.shape[2:-1])
-    return y if x is batch else y[0]
+    return in_layout_of(given, y) if x is batch else y[0]
 
 
 def _convolution(dims: int) -> Any:
