@@ -278,6 +278,25 @@ def test_rounding_is_no_fault(judge):
     assert status == 0
 
 
+def test_a_kink_inside_a_function_is_a_kink(judge):
+    status, verdict = judge("""
+        class Ramp(torch.autograd.Function):
+            @staticmethod
+            def forward(ctx, x):
+                ctx.mask = x.clone() > 0
+                return x * ctx.mask
+
+            @staticmethod
+            def backward(ctx, grad):
+                return grad * ctx.mask
+
+        w = torch.tensor([1.0, 2.0], requires_grad=True)
+        for near in 0, 0, 0, 1 + (1e-7 if OURS else -1e-7):
+            Ramp.apply(w - torch.tensor([near, 0.0])).sum().backward()
+    """)
+    assert "In 1 step, rounding put" in verdict and status == 0
+
+
 def test_an_optimizer_may_be_copied_saved_or_extended(judge):
     status, verdict = judge("""
         import copy, pickle

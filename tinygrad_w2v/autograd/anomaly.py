@@ -12,13 +12,10 @@ from ..tensors.versions import spoiled
 from ..tensors.watch import Watcher, is_finite, numbers, watchers
 
 _UNSEEN = "a line that ran before anomaly mode was on"
-_GIVEN = "came from a hook, or from the gradient given to", "backward()"
 
 
 class Origins(Watcher):
     """Follows each NaN or infinity, forward and then backward. An origin is (how, line)."""
-
-    latest: Any = None, None  # the line of the last result that was not finite, and its origin
 
     def __init__(self) -> None:
         self.lines: Notes[Any] = Notes()  # where a node was made, or a version last changed
@@ -30,24 +27,22 @@ class Origins(Watcher):
             self.lines[result._node] = user_line()
         if not is_finite(result._array):
             origin = f"was made in the forward pass, by {title_of(op)} at", user_line()
-            if bad := [storage_of(x._array) for x in inputs if not is_finite(x._array)]:
-                origin = self.origins.get(bad[0], ("was already in an input of", user_line()))
+            for x in (x for x in inputs[::-1] if not is_finite(x._array)):  # the first one counts
+                known = self.origins.get(x._node) or self.origins.get(storage_of(x._array))
+                origin = known or ("was already in an input of", user_line())
             self.origins[storage_of(result._array)] = self.origins[result._node or result] = origin
-            self.latest = user_line(), origin
 
     def wrote(self, tensor: Any, *_: Any) -> None:
-        self.lines[version_of(tensor._array)] = line = user_line()
-        if not is_finite(tensor._array):  # `x += y` computes x + y, and then writes it
-            origin = self.latest[1] if self.latest[0] == line else ("was written in place at", line)
-            self.origins[storage_of(tensor._array)] = origin
+        self.lines[version_of(tensor._array)] = user_line()
+        if not is_finite(tensor._array):
+            self.origins[storage_of(tensor._array)] = "was written in place at", user_line()
 
     def visited(self, node: Any, grad: Any, parts: Any) -> None:
-        for source, part in parts:
-            if not is_finite(part):
-                how = f"was made in the backward pass, by the derivative {node_name(node)} of"
-                own = self.origins.get(node, (how, self.lines.get(node, _UNSEEN)))
-                passed_on = self.grad_origins.get(node, _GIVEN)
-                self.grad_origins[source] = own if is_finite(grad) else passed_on
+        for source in (source for source, part in parts if not is_finite(part)):
+            how = f"was made in the backward pass, by the derivative {node_name(node)} of"
+            own = self.origins.get(node, (how, self.lines.get(node, _UNSEEN)))
+            passed_on = self.grad_origins.get(node, ("came from a hook or from", "backward()"))
+            self.grad_origins[source] = own if is_finite(grad) else passed_on
 
 
 class _Detector(Origins):
@@ -85,8 +80,7 @@ def is_anomaly_enabled() -> bool:
 def _switch(on: bool, check_nan: bool) -> tuple[bool, bool]:
     """Returns the settings that held before."""
     before = is_anomaly_enabled(), _detector.check_nan
-    if bool(on) != is_anomaly_enabled():
-        (watchers.append if on else watchers.remove)(_detector)
+    watchers[:] = [other for other in watchers if other is not _detector] + [_detector] * bool(on)
     _detector.check_nan = check_nan
     return before
 

@@ -63,6 +63,11 @@ def user_frames() -> Iterator[FrameType]:
             return
 
 
+def being_made() -> list[object]:
+    """The user's objects whose `__init__` is in progress."""
+    return [f.f_locals.get("self") for f in user_frames() if f.f_code.co_name == "__init__"]
+
+
 def user_line() -> Line:
     """The user's line that is running."""
     for frame in user_frames():

@@ -16,10 +16,11 @@ _LACKING_KEYWORDS = {
     *("reduce", "pickle_protocol", "_use_new_zipfile_serialization"),
 }
 _SPECIAL_KEYWORDS = _LACKING_KEYWORDS | set(_NUMPY_SPELLINGS)
-_NOT_OURS = ("builtins", "numpy", "torch", "torch.nn.parameter")
+_NOT_OURS = ("builtins", "numpy")
+_TORCHS = ("Tensor", "Module", "Optimizer")
 
 MIXED_LIBRARIES = (
-    "both torch and tinygrad_w2v are in use, and one was given the other's tensor. Change every "
+    "both torch and tinygrad_w2v are in use, and one was given the other's object. Change every "
     "import, as in `from tinygrad_w2v import nn`; or change none, and use `tinygrad-w2v run`, or "
     "`%load_ext tinygrad_w2v` in a notebook."
 )
@@ -47,14 +48,21 @@ def torch_keywords(function: Callable[Arguments, Result]) -> Callable[Arguments,
 
 def check_was_tensor(error: AttributeError, function: Any, arguments: tuple[Any, ...]) -> None:
     """A list, array or number lacks a tensor's attributes. Looking only now costs nothing."""
+    refuse_torchs(error.obj)
     plain = error.name and type(error.obj).__module__ in _NOT_OURS
     if plain and any(error.obj is argument for argument in arguments):
         raise not_tensors(function.__name__, error.obj) from None
 
 
+def refuse_torchs(*values: Any) -> None:
+    """Raise if one is the real torch's tensor, module or optimizer."""
+    for kind in (kind for value in values for kind in type(value).__mro__):
+        if kind.__module__.startswith("torch") and kind.__name__ in _TORCHS:
+            raise TypeError(MIXED_LIBRARIES) from None
+
+
 def not_tensors(name: str, *arguments: Any) -> TypeError:
-    if any(type(argument).__module__.partition(".")[0] == "torch" for argument in arguments):
-        return TypeError(MIXED_LIBRARIES)
+    refuse_torchs(*arguments)
     given = " and ".join(type(argument).__name__ for argument in arguments)
     return TypeError(f"{name}() takes Tensors, not {given}: convert with torch.tensor(...)")
 

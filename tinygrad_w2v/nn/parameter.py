@@ -4,6 +4,8 @@ import copy
 from typing import Any, Self
 
 from .. import core
+from ..compat.caller import being_made
+from ..compat.lacking import refuse_torchs
 from ..tensors import Tensor
 from ..tensors.dims import copy_layout
 
@@ -15,7 +17,10 @@ class Parameter(Tensor, core.Parameter):  # type: ignore[misc]
 
     def __init__(self, data: Tensor | None = None, requires_grad: bool = True) -> None:
         if data is not None and not isinstance(data, Tensor):
+            refuse_torchs(data)
             raise TypeError(f"a Parameter is made from a Tensor, not {type(data).__name__}")
+        # A module of torch's that is making this would silently leave it out of its parameters().
+        refuse_torchs(*being_made())
         self._become(Tensor() if data is None else data.detach())
         self.requires_grad = requires_grad
 

@@ -6,7 +6,7 @@ from dataclasses import InitVar, dataclass
 from typing import Any
 
 from ..compat.caller import warn
-from ..compat.lacking import lacks, missing_name
+from ..compat.lacking import lacks, missing_name, refuse_torchs
 from ..tensors import Tensor
 from .optimizer import Optimizer
 
@@ -67,6 +67,7 @@ class LRScheduler:
 
 def _checked(optimizer: Optimizer) -> Optimizer:
     if not isinstance(optimizer, Optimizer):
+        refuse_torchs(optimizer)
         raise TypeError(f"{type(optimizer).__name__} is not an Optimizer")
     return optimizer
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from ..compat.caller import warn
+from ..compat.lacking import refuse_torchs
 from ..tensors import Tensor
 from ..tensors.arrays import quiet
 from ..tensors.grad_mode import enable_grad
@@ -72,6 +73,7 @@ class Optimizer:
             param_group["param_names"], params = map(list, zip(*params))
         for param in params:
             if not isinstance(param, Tensor):
+                refuse_torchs(param)
                 raise TypeError(f"optimizer can only optimize Tensors, not {type(param).__name__}")
             if not (param.is_leaf or param.retains_grad):
                 raise ValueError("can't optimize a non-leaf Tensor: it would never get a .grad")

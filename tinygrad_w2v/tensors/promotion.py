@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..compat.dtypes import NumpyDtype
+from ..compat.lacking import refuse_torchs
 from .arrays import quiet
 from .base import Array, Op, Tensor, dtypes, not_tensors, op
 from .dims import copy_layout
@@ -84,6 +85,7 @@ class Promotion:
             other = self._operand(other, dtype)
         elif not (isinstance(other, Tensor) and other._array.dtype == dtype):
             if not isinstance(other, (Tensor, *NUMBERS)):
+                refuse_torchs(other)
                 return NotImplemented
             other = float(other) if type(other) is np.bool_ else other  # as torch reads it
             dtype = result_type(self, other)

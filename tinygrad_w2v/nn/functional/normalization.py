@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ...compat.lacking import refuse_torchs
 from ...core.ops import Array, op
 from ...tensors import Tensor
 from ...tensors.arrays import Axes, sum_over
@@ -41,6 +42,7 @@ def _standardize(x: Array, weight: Array, bias: Array, axes: Axes, eps: float, k
 
 def _affine(x: Tensor, shape: Any, weight: Any, bias: Any, *others: Any) -> list[Any]:
     """The weight and bias, or 1 and 0 for None; and any others. All must be of this shape."""
+    refuse_torchs(x)
     x._require_floating("normalizing")
     given = [x.new_ones(shape) if weight is None else weight]
     given += [x.new_zeros(shape) if bias is None else bias, *others]

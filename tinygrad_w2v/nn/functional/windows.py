@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from ...compat.lacking import refuse_torchs
 from ...core.ops import Array, Shape, op
 from ...tensors import Tensor
 from ...tensors.arrays import evaluate
@@ -77,6 +78,7 @@ def _overlay(windows: Array, shape: Shape, places: list[Any]) -> Array:
 
 def windows(x: Tensor, size: Sizes, stride: Sizes, dilation: Sizes) -> Tensor:
     """From (channels, *lengths, ...) to (channels, place in the window, *windows, ...)."""
+    refuse_torchs(x)
     along = []
     for n, k, s, d in zip(x.shape[1:], size, stride, dilation):
         if min(k, s, d) < 1 or ((starts := n - (k - 1) * d) < 1 and k > 1):

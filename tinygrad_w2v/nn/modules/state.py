@@ -4,7 +4,7 @@ from collections import OrderedDict
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from ...compat.lacking import torch_keywords
+from ...compat.lacking import refuse_torchs, torch_keywords
 from ...tensors import Tensor
 from ...tensors.watch import observed
 from .tree import ModuleTree
@@ -91,6 +91,7 @@ class ModuleState(ModuleTree):
             if name not in given:
                 missing_keys += [prefix + name] if strict else []
             elif not isinstance(value := given.pop(name), Tensor):
+                refuse_torchs(value)
                 error_msgs.append(f'expected a Tensor for "{prefix}{name}", but got {type(value)}')
             elif value.shape != own.shape:
                 error_msgs.append(

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ... import core
+from ...compat.lacking import refuse_torchs
 from ...tensors import Tensor
 from ..parameter import Parameter
 
@@ -64,6 +65,7 @@ class ModuleTree(core.Module):
         elif record := self._record_of(name):
             self._file_member(record, name, value)
         else:
+            refuse_torchs(value)
             super().__setattr__(name, value)
 
     def __delattr__(self, name: str) -> None:
@@ -84,6 +86,7 @@ class ModuleTree(core.Module):
         if members is None:
             raise AttributeError(f"cannot assign '{name}' before super().__init__() is called")
         if value is not None and not isinstance(value, kind):
+            refuse_torchs(value)
             given = type(value).__name__
             raise TypeError(
                 f"cannot assign '{given}' as '{name}' ({kind.__name__} or None expected)"

@@ -86,7 +86,7 @@ def one_class(run: Run, kind: str, inputs: Any, result: Any, options: Any) -> No
     For yes or no from one output, use BCEWithLogitsLoss.
     """
     shape = inputs[0].shape
-    if len(shape) != 2 or shape[options[0] if "softmax" in kind else 1] > 1:
+    if len(shape) != 2 or shape[options[0] if options and "softmax" in kind else 1] > 1:
         run.excuse(one_class)  # attention may well have just one key
     elif result._node:
         run.suspect(one_class, user_line(), f"shape {tuple(shape)}")

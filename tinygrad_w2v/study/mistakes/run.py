@@ -17,7 +17,7 @@ from collections import defaultdict
 from typing import Any
 
 from ...autograd.anomaly import Origins
-from ...compat.caller import Line, called_function, user_frames, user_line
+from ...compat.caller import Line, being_made, called_function, user_line
 from ...compat.node_names import kind_of
 from ...compat.notes import Notes
 from ...nn import Module, Parameter
@@ -59,9 +59,8 @@ class Weight:
         self.node, self.line = leaf._accumulator, user_line()
         self.last_pass = last_pass  # the last to reach it, or else the last before it was made
         # A tensor that requires a gradient in a module's __init__ was meant to be a Parameter.
-        frame: Any = next(user_frames(), None)
-        maker = frame and frame.f_code.co_name == "__init__" and frame.f_locals.get("self")
-        self.is_weight = self.in_model = isinstance(leaf, Parameter) or isinstance(maker, Module)
+        in_module = any(isinstance(maker, Module) for maker in being_made())
+        self.is_weight = self.in_model = in_module or isinstance(leaf, Parameter)
 
     @property
     def untouched(self) -> bool:
@@ -191,5 +190,5 @@ class Run(Findings, Observer, Origins):
             others_trained = (weight.in_model, weight.last_pass) in self.trained
             weight.left_out |= weight.reached > 0 and others_trained
             if ended or (node.tensor is None and weight.last_pass < self.passes):
-                self.tell("judged", self.weights.pop(node))
+                self.tell("judged", self.weights.pop(node, weight))
         self.trained = set()

@@ -37,7 +37,7 @@ def stale_optimizer(run: Run, weight: Weight) -> None:
 @on("stepping")
 def _note_idle_step(run: Run, optimizer: Any, weights: list[Weight]) -> None:
     if weights and all(not w.unused and run.is_spent(w.node.tensor._grad) for w in weights):
-        for other in run.weights.values():
+        for other in list(run.weights.values()):
             if other.in_model and other.unused and other.last_pass == run.passes:
                 run.notes[stale_optimizer][other] = run.lines.get(optimizer)
     for weight in weights:  # a step with no forward or backward pass only tries out a schedule

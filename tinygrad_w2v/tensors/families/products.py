@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ...compat.lacking import refuse_torchs
 from ..base import Array, Family, Shape, Tensor, core, not_tensors, op, renamed
 from ..explanations import cannot_multiply
 from ..promotion import mixed_dtypes
@@ -49,7 +50,10 @@ def _layout(x: Array) -> tuple[Shape, Shape] | None:
 
 class Products(Family):
     def __matmul__(self: Tensor, other: Tensor) -> Tensor:
-        return self._multiply(other) if isinstance(other, Tensor) else NotImplemented
+        if isinstance(other, Tensor):
+            return self._multiply(other)
+        refuse_torchs(other)
+        return NotImplemented
 
     def matmul(self: Tensor, other: Tensor) -> Tensor:
         """`self @ other`, for vectors, matrices, and stacks of matrices that broadcast."""

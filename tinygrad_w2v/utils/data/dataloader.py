@@ -9,6 +9,7 @@ from typing import Any, Generic
 import numpy as np
 
 from ...compat.dtypes import float64
+from ...compat.lacking import refuse_torchs
 from ...compat.stream import stream
 from ...tensors import Tensor
 from ...tensors.creation import as_tensor, tensor
@@ -39,6 +40,7 @@ def default_collate(batch: Sequence[Any]) -> Any:
             raise RuntimeError("each element in list of batch should be of equal size")
         fields = [default_collate(field) for field in zip(*batch)]
         return type(first)(*fields) if hasattr(first, "_fields") else fields
+    refuse_torchs(first)
     raise TypeError(f"default_collate takes tensors, arrays and numbers, but found {type(first)}")
 
 
