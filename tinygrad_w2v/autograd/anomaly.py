@@ -64,9 +64,8 @@ class _Detector(Origins):
     def failed(self, node: Any, error: RuntimeError) -> None:
         message = str(error).partition(" torch.autograd.set_detect_anomaly")[0]  # it is on already
         message += f"\n{node_name(node)} was made at {self.lines.get(node, _UNSEEN)}."
-        if version := next(spoiled(node), None):
-            message += f" What it saved was changed at {self.lines.get(version, _UNSEEN)}."
-        error.args = (message,)
+        changes = {self.lines.get(version, _UNSEEN) for version in spoiled(node)}
+        error.args = (message + "".join(f" What it saved was changed at {at}." for at in changes),)
 
 
 _detector = _Detector()

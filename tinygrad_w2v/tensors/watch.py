@@ -18,8 +18,8 @@ class Watcher:
     def computed(self, op: Op, inputs: Sequence[Any], result: Any, options: Sequence[Any]) -> None:
         """`op` made a tensor from the input tensors, recorded or not."""
 
-    def wrote(self, tensor: Any) -> None:
-        """A tensor was changed in place."""
+    def wrote(self, tensor: Any, *_: Any) -> None:
+        """A tensor was changed in place. The study tools also hear this of `.data = ...`."""
 
     def started(self, roots: Sequence[Node]) -> None:
         """A backward pass begins at these nodes."""
