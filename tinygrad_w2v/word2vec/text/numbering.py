@@ -13,7 +13,7 @@ Piece = tuple[bytes, np.ndarray, np.ndarray]  # a text, its words' starts and st
 
 GAP, LINE_END = b"\xfe", b"\xff"  # UTF-8 has neither byte. A line's end stands as a word
 _HASHED = 32  # bytes. A longer word has the hash 0, and always goes to the dict
-_RECENT_BITS = 20
+_RECENT_BITS = 19
 
 
 class Numbering:

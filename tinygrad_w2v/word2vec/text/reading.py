@@ -19,7 +19,7 @@ Source = FilePath | Iterable[FilePath] | Iterable[Iterable[str | int]]
 
 STANDARD_INPUT = "-"
 LONGEST_WORD = 2**20
-_PIECE = 2**19  # characters of text handled at a time
+_PIECE = 2**17  # characters of text handled at a time
 _SPACES_TO_GAPS = bytes.maketrans(b" \t\r\v\f", 5 * GAP)
 
 

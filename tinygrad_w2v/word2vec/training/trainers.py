@@ -1,6 +1,5 @@
 """The training loops. A trainer divides an epoch into rounds, and runs those it is asked for."""
 
-import itertools
 import math
 from collections.abc import Iterator
 from typing import Any
@@ -77,27 +76,29 @@ class SampledTrainer:
         dealt = pool.submit(self.dealer.deal, rounds.start)
         for number in rounds:
             (grids, lines), dealt = dealt.result(), pool.submit(self.dealer.deal, number + 1)
-            loss = pairs = 0.0
+            totals = np.zeros(2)
             for first in range(0, len(grids), self.step_grids):
-                cuts = range(first, min(first + self.step_grids, len(grids)), self.shard_grids)
-                shards = [[part[n : n + cuts.step] for n in cuts] for part in (grids, lines)]
-                losses, counts, *grads = zip(*pool.map(self._gradients, *shards))
-                loss, pairs, updates = loss + sum(losses), pairs + sum(counts), []
-                for optimizer, grad in zip(self.optimizers, grads):
-                    _set_rate(optimizer, (number + first / len(grids)) / rounds.stop, self.fall)
-                    for share in _shares(grad[0][0], -(-pool.threads // 2)):
-                        updates.append(pool.submit(_update, optimizer, grad, share))
-                for update in updates:
-                    update.result()
-            yield loss, pairs
+                done, step = number + first / len(grids), slice(first, first + self.step_grids)
+                totals += self._step(grids[step], lines[step], done / rounds.stop, pool)
+            yield tuple(totals.tolist())
+
+    def _step(self, grids: np.ndarray, lines: np.ndarray, done: float, pool: Pool) -> list[float]:
+        cuts = range(self.shard_grids, len(grids), self.shard_grids)
+        found = pool.map(self._gradients, np.split(grids, cuts), np.split(lines, cuts))
+        (losses, pairs, *grads), parts, updates = zip(*found), -(-pool.threads // 2), []
+        for optimizer, grad in zip(self.optimizers, grads):
+            _set_rate(optimizer, done, self.fall)
+            updates += [pool.submit(_update, optimizer, grad, n, parts) for n in range(parts)]
+        for update in updates:
+            update.result()
+        return [sum(losses), sum(pairs)]
 
     def _gradients(self, grids: np.ndarray, lines: np.ndarray) -> tuple[Any, ...]:
         """A shard's loss, its number of pairs, and its gradient for each table."""
         true, random = self.dealer.weigh(grids, lines)
         loss = self.model(*map(torch.from_numpy, (grids, true, random)))
         grads = torch.autograd.grad(loss, list(self.model.parameters()))  # threads share `.grad`
-        summed = [grad.coalesce() for grad in grads]
-        found = [(grad.indices().numpy()[0], grad.values().numpy()) for grad in summed]
+        found = [(g.indices().numpy()[0], g.values().numpy()) for g in map(Tensor.coalesce, grads)]
         return loss.item(), float(true.sum()), *found
 
 
@@ -120,13 +121,10 @@ def memory_needed(corpus: Corpus, settings: Settings) -> int:
     return 8 * size * dim + 32 * dim**2 + 24 * step_words * (dim + columns + ROWS)
 
 
-def _shares(rows: np.ndarray, count: int) -> Iterator[tuple[int, int]]:
-    """Cut a table into `count` ranges that each hold about as many of the sorted `rows`."""
-    return itertools.pairwise([0, *rows[len(rows) * np.arange(1, count) // count], 2**31])
-
-
-def _update(optimizer: RowAdagrad, grads: Any, share: tuple[int, int]) -> None:
-    """Apply each shard's gradient, as sorted rows and their values, to one range of rows."""
+def _update(optimizer: RowAdagrad, grads: Any, part: int, parts: int) -> None:
+    """Apply each shard's gradient, its sorted rows and their values, to one part of a table."""
+    met = grads[0][0]  # frequent words come first, so parts with equal work differ in size
+    share = [0, *met[len(met) * np.arange(1, parts) // parts], 2**31][part : part + 2]
     for rows, values in grads:
         mine = slice(*rows.searchsorted(share))
         optimizer.update_rows(rows[mine], values[mine])
