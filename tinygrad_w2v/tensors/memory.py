@@ -76,11 +76,11 @@ holders: Notes[Any] = Notes()  # for each array that was replaced so, the tensor
 
 
 def version_of(array: Any, inherited: Version | None = None) -> Version:
-    key = id(memory := array if array.base is None else memory_of(array))
-    if key not in _versions:
-        forget = functools.partial(_versions.pop, key)
-        _versions[key] = inherited or Version(), weakref.ref(memory, forget)
-    return _versions[key][0]
+    memory = array if array.base is None else memory_of(array)
+    if (entry := _versions.get(id(memory))) is None:
+        forget = functools.partial(_versions.pop, id(memory))
+        entry = _versions[id(memory)] = inherited or Version(), weakref.ref(memory, forget)
+    return entry[0]
 
 
 def written_since(array: Any, time: int) -> bool:

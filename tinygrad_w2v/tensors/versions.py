@@ -19,6 +19,8 @@ def spoiled(node: Any) -> Iterator[Version]:
     """The versions of what the node saved, where that has been written to since."""
     for _, _, saved in node.edges:
         for value in saved:
+            if type(value) is tuple or type(value) is int:  # the usual options
+                continue
             for part in value if type(value) is Key else (getattr(value, "_array", value),):
                 if type(part) is Array and written_since(part, node.time):
                     yield version_of(part)

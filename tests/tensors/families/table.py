@@ -289,4 +289,5 @@ op(
     floats_only=True,
     extremes=FINITE[:1],
 )
+op("lstm(x, y)", [[(3, 2, 2), (2, 2)]], floats_only=True, extremes=FINITE[:1])
 op("F.gelu(x, approximate=$)", MATRIX, ["'none'", "'tanh'"], floats_only=True)

@@ -1,9 +1,12 @@
 """Every row of the table, differentiated twice and three times, against torch."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 import torch
 
+import tinygrad_w2v
 from tests.tensors.families.test_table import differentiable_cases
 from tinygrad_w2v.testing import assert_matches_torch
 
@@ -48,8 +51,12 @@ def test_sparse_gradients_are_refused(function, cases):
 
 
 @pytest.mark.parametrize("function, cases", [case for case in CASES if "sparse" not in case.id])
-def test_higher_derivatives_match_torch(function, cases):
+def test_higher_derivatives_match_torch(function, cases, request):
     largest = max(cases, key=lambda arrays: sum(x.size for x in arrays))
     for order, arrays in [*((1, arrays) for arrays in cases), (2, largest)]:
-        if torch_can(gradients := gradients_of(function, order), arrays):
+        gradients = gradients_of(function, order)
+        if order == 2 and "_norm(" in request.node.name:  # torch's own fails finite differences
+            inputs = [tinygrad_w2v.tensor(x, requires_grad=True) for x in arrays]
+            assert tinygrad_w2v.autograd.gradcheck(partial(gradients, tinygrad_w2v), inputs)
+        elif torch_can(gradients, arrays):
             assert_matches_torch(gradients, *arrays)

@@ -31,7 +31,17 @@ def as_function(expression):
             shape = (scores.shape[0], *scores.shape[2:]) if scores.dim() > 1 else ()
             return (torch.arange(int(np.prod(shape))) % 4).reshape(shape)
 
-        names = dict(torch=torch, nn=torch.nn, F=torch.nn.functional, assign=assign, at=np.s_)
+        def lstm(steps, state):
+            torch.manual_seed(0)
+            layer = torch.nn.LSTM(2, 2).to(steps.dtype)
+            del layer.weight_hh_l0
+            layer.weight_hh_l0 = state.repeat(4, 1)
+            outputs, (_, memory) = layer(steps, (state[None], -state[None]))
+            return outputs, memory
+
+        names = dict(
+            lstm=lstm, torch=torch, nn=torch.nn, F=torch.nn.functional, assign=assign, at=np.s_
+        )
         return eval(code, names | dict(zip("xyz", tensors), classes=classes, np=np))
 
     return function
