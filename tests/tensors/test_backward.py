@@ -308,3 +308,10 @@ def test_a_pass_for_a_recent_input_does_not_walk_the_older_graph():
     x._node.edges = None  # to look at it would raise
     recent = recent * 1
     assert torch.autograd.grad((recent * 5).sum(), recent)[0].tolist() == [5, 5]
+
+
+def test_the_gradient_of_a_row_written_many_times_does_not_drift():
+    row, table = torch.zeros(2, requires_grad=True), torch.zeros(10**6 + 1, 2)
+    table[:] = row
+    (table[1:] * 0.1).sum().backward()
+    assert row.grad.tolist() == pytest.approx([1e5, 1e5], rel=1e-4)

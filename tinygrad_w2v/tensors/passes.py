@@ -49,7 +49,8 @@ def visit(node: Any, dy: Any, keep: bool = False, hooks: bool = True) -> Parts:
             if type(value) in _LARGE or isinstance(value, Tensor):
                 saved.clear()
                 node.freed = True
-    return list(map(_shrunk, parts)) if kind is Array and dy.size > LONGEST_RUN else parts
+    is_long = dy.size > LONGEST_RUN if kind is Array else kind is Scattered
+    return list(map(_shrunk, parts)) if is_long else parts
 
 
 def _run(formula: Any, values: list[Any], is_ours: bool) -> Any:

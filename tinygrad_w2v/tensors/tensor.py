@@ -90,7 +90,7 @@ class Tensor(
                 x._current_node()
         try:
             result = quiet().run(_record, self, op, inputs, *options)
-        except (ValueError, TypeError) as error:  # numpy's refusals; torch's are RuntimeErrors
+        except (ValueError, TypeError, OverflowError) as error:  # torch's are RuntimeErrors
             raise explain(op, error, [x._array for x in inputs], options) from None
         array = result._array
         for x in inputs:

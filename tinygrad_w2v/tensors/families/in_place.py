@@ -157,7 +157,7 @@ class InPlace(Family):
 
     def scatter(self: Tensor, dim: int, index: Tensor, src: Any = None, **value: Any) -> Tensor:
         """`scatter_` on a copy."""
-        return self.clone().scatter_(dim, index, src, **value)
+        return self._copy("C").scatter_(dim, index, src, **value)
 
     def resize_(self: Tensor, *sizes: Any, size: Sequence[int] | None = None) -> Tensor:
         """Take any shape. The first elements stay; any beyond them are zeros, in new memory."""

@@ -28,7 +28,9 @@ def join(*arguments: Any) -> Array:
     """The arrays, then an axis, and where each lies along it: a slice for cat, or a number."""
     *arrays, axis, parts = arguments
     if type(parts[0]) is slice:
-        return np.concatenate(arrays, axis)
+        y = np.concatenate(arrays, axis)  # in its inputs' layout, which torch keeps for pictures
+        is_channels_last = y.ndim == 4 and y.transpose(0, 2, 3, 1).flags.c_contiguous
+        return y if is_channels_last else np.asarray(y, order="C")
     return np.asarray(np.moveaxis(np.array(arrays), 0, axis) if axis else arrays, order="C")
 
 
