@@ -315,3 +315,21 @@ def test_the_gradient_of_a_row_written_many_times_does_not_drift():
     table[:] = row
     (table[1:] * 0.1).sum().backward()
     assert row.grad.tolist() == pytest.approx([1e5, 1e5], rel=1e-4)
+
+
+def test_second_derivatives_leave_nothing_for_the_garbage_collector():
+    def differentiate():
+        x = torch.ones(2, 3, requires_grad=True)
+        loss = torch.nn.functional.cross_entropy(x * x, torch.tensor([0, 1]))
+        (slope,) = torch.autograd.grad(loss, x, create_graph=True)
+        slope.sum().backward()
+        assert loss.grad_fn.next_functions[0][0].name() == "LogSoftmaxBackward0"
+
+    differentiate()
+    gc.collect()
+    gc.disable()
+    try:
+        differentiate()
+        assert gc.collect() == 0
+    finally:
+        gc.enable()

@@ -12,7 +12,7 @@ test_as_in_torch = sessions(
     results_of_transposed_inputs_can_be_viewed="""
         x = torch.arange(6.0).view(2, 3).t()
         torch.cat([x, x]).view(-1), torch.cat([x, x], 1).view(-1)
-        x.scatter(0, T([[1, 0]]), 9.0).view(-1)
+        x.scatter(0, T([[1, 0]]), 9.0).view(-1), x[:, None].any(1).view(-1)
         pictures = torch.ones(2, 4, 5, 3).permute(0, 3, 1, 2); torch.cat([pictures] * 2, 1).stride()
         T([1]).byte().clamp(min=300)
     """,

@@ -22,7 +22,7 @@ _QUIET = contextvars.Context()
 _QUIET.run(np.seterr, all="ignore")
 _QUIET.run(np.setbufsize, 1024)  # broadcasting copies rows shorter than this through a buffer
 quiet = _QUIET.copy  # `quiet().run(function, *args)` calls it with numpy's warnings off
-_QUIET_SETTINGS = tuple(_QUIET.items())
+QUIET_SETTINGS = tuple(_QUIET.items())
 
 # glibc hands freed memory back to the system, and a step then spends up to half its time getting
 # it again. After one block of the largest size that it adapts to, it keeps up to 64 MB instead.
@@ -30,14 +30,6 @@ np.empty(2**25 - 2**16, np.uint8)
 
 _INTEGERS = {size: np.dtype(f"i{size}") for size in (1, 2, 4, 8)}
 LONGEST_RUN = 4096  # of numbers to add one by one: a float32 total drifts over more
-
-
-def quiet_here() -> contextvars.Context:
-    """Like `quiet()`, for users' code such as hooks: it keeps their other settings."""
-    context = contextvars.copy_context()
-    for variable, value in _QUIET_SETTINGS:
-        context.run(variable.set, value)
-    return context
 
 
 def evaluate(op: Op, x: Any, *rest: Any) -> Any:

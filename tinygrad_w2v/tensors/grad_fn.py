@@ -42,23 +42,18 @@ class GradFn:
     def __repr__(self) -> str:
         return f"<{type(self).__name__} object at {id(self):#x}>"
 
-    def _edges(self) -> list[Any]:
-        """For each input of our operation, its edge, or None if it needs no gradient."""
-        edges = {edge[1]: edge for edge in self._node.edges}
-        return [edges.get(each) for each in self._node.op.derivatives] if edges else []
+    def _follow(self, to: Any, sources: dict[Any, Any]) -> tuple[GradFn | None, int]:
+        if type(to) is int:
+            source = sources.get(self._node.op.derivatives[to])
+            return source and grad_fn(source), getattr(source, "position", 0)
+        is_needed = any(self._follow(each, sources)[0] for each in to[1:])
+        return grad_fn(self._node, to) if is_needed else None, 0
 
     @property
     def next_functions(self) -> tuple[tuple[GradFn | None, int], ...]:
-        edges = self._edges()
-
-        def follow(to: Any) -> tuple[GradFn | None, int]:
-            if type(to) is not int:
-                is_needed = any(follow(each)[0] for each in to[1:])
-                return grad_fn(self._node, to) if is_needed else None, 0
-            source = edges[to] and edges[to][0]
-            return source and grad_fn(source), getattr(source, "position", 0)
-
-        return tuple(map(follow, self._outline[1:]))
+        """For each input, its node if it needs a gradient, and its place among that node's results."""
+        sources = {derivative: source for source, derivative, _ in self._node.edges}
+        return tuple(self._follow(to, sources) for to in self._outline[1:])
 
     @property
     def variable(self) -> Any:

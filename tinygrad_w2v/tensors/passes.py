@@ -1,5 +1,6 @@
 """A backward pass as torch runs it: the core's loop, with more to do at each node."""
 
+import contextvars
 import functools
 from typing import Any
 
@@ -8,7 +9,7 @@ import numpy as np
 from ..compat.node_names import node_name
 from ..core import graph
 from ..core.graph import Node, Parts
-from .arrays import LONGEST_RUN, quiet_here, sum_over
+from .arrays import LONGEST_RUN, QUIET_SETTINGS, sum_over
 from .base import Array, Tensor, not_tensors
 from .grad_mode import enable_grad, set_grad_enabled
 from .memory import anywhere
@@ -90,7 +91,10 @@ def run_backward(seeds: Any, retain_graph: Any, create_graph: bool, *targets: An
     if targets:
         step = _only_as_far_as(seeds, keep, *targets)
     loop = enable_grad(graph.backward) if create_graph else graph.backward
-    quiet_here().run(loop, seeds, watched(step, list(seeds)) if watchers else step)
+    context = contextvars.copy_context()  # not `quiet()`: hooks must keep their user's settings
+    for variable, value in QUIET_SETTINGS:
+        context.run(variable.set, value)
+    context.run(loop, seeds, watched(step, list(seeds)) if watchers else step)
 
 
 def _only_as_far_as(roots: Any, keep: bool, targets: Any, arrive: Any) -> Any:

@@ -140,22 +140,19 @@ class Kept(SimpleNamespace):
 def traced_edges(node: Any, dy: Traced) -> list[Edge]:
     """The node's edges, with each saved input and the result back in its place in the graph."""
     op, nodes = node.op, {derivative: source for source, derivative, _ in node.edges}
-    redone: dict[int, Kept] = {}
+    kept = next((x for _, _, saved in node.edges for x in saved if type(x) is Kept), None)
+    again = Kept()
 
     def in_graph(place: int, value: Any) -> Any:
-        if type(value) is Kept:
-            return redone.get(id(value)) or redone.setdefault(id(value), run_again(value))
         if not 0 <= place <= len(op.derivatives):  # an option
-            return value
+            return again if type(value) is Kept else value
         tensor = dy.tensor._wrap(value)
         tensor._node = nodes.get(op.derivatives[place - 1]) if place else node
         return Traced(tensor)
 
-    def run_again(kept: Kept) -> Kept:
+    if kept is not None:
         arguments = [*kept._arrays, *kept._options]
         if any(type(value) is Array and written_since(value, node.time) for value in arguments):
             raise changed_error(node, "written to afterwards")
-        op.forward(*map(in_graph, range(1, len(op.names)), arguments), again := Kept())
-        return again
-
+        op.forward(*map(in_graph, range(1, len(op.names)), arguments), again)
     return [(to, d, list(map(in_graph, d.needs, saved))) for to, d, saved in node.edges]

@@ -245,4 +245,5 @@ class Reductions(Family):
     def _truth(self: Tensor, combine: np.ufunc, dim: Dims, keepdim: bool) -> Tensor:
         axes = to_axes(dim, self._array.ndim, empty_is_all=False)
         truth = combine.reduce(self._array, axes, bool, keepdims=keepdim)
-        return self._wrap(np.array(truth, np.uint8 if self.dtype is dtypes.uint8 else bool))
+        dtype = np.uint8 if self.dtype is dtypes.uint8 else bool
+        return self._wrap(np.asarray(truth, dtype, order="C"))
