@@ -51,7 +51,7 @@ class GradFn:
 
     @property
     def next_functions(self) -> tuple[tuple[GradFn | None, int], ...]:
-        """For each input, its node if it needs a gradient, and its place among that node's results."""
+        """For each input that needs a gradient, its node and its place among that one's results."""
         sources = {derivative: source for source, derivative, _ in self._node.edges}
         return tuple(self._follow(to, sources) for to in self._outline[1:])
 
