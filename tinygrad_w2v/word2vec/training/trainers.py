@@ -80,7 +80,7 @@ class SampledTrainer:
             for first in range(0, len(grids), self.step_grids):
                 done, step = number + first / len(grids), slice(first, first + self.step_grids)
                 totals += self._step(grids[step], lines[step], done / rounds.stop, pool)
-            yield tuple(totals.tolist())
+            yield totals.item(0), totals.item(1)
 
     def _step(self, grids: np.ndarray, lines: np.ndarray, done: float, pool: Pool) -> list[float]:
         cuts = range(self.shard_grids, len(grids), self.shard_grids)
