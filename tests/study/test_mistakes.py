@@ -105,6 +105,7 @@ WRONG = {
         TRAINED + "with torch.no_grad(): (model(x).argmax(1) == labels).sum()  # here",
         TRAINED + "out = model(x)  # here\n_, best = torch.max(out.data, 1)\nbest.eq(labels).sum()",
         NORMING + loop(STEP, "with torch.no_grad(): F.cross_entropy(model(x), labels)  # here"),
+        DROPPING + "model.load_state_dict(model.state_dict())\nF.mse_loss(model(x), x)  # here",
         TRAINED + "with torch.no_grad(): (model(x)[:, 0] - y).abs().mean()  # here",
         net("pass", "x = F.dropout(x)") + "\nmodel.eval()\nF.mse_loss(model(x), x)  # here",
     ],
@@ -438,6 +439,9 @@ CORRECT = {
         "opt.zero_grad(); out = model(x); F.cross_entropy(out, labels).backward(); opt.step()",
         "with torch.no_grad(): (out.argmax(1) == labels).sum()",
     ),
+    "a first look at the loss": DROPPING + "classify()\ntrain(classify, opt)",
+    "stopping before the last backward": DROPPING
+    + loop("loss = classify()", "if i: break", "opt.zero_grad(); loss.backward(); opt.step()"),
     "sampling with dropout": TRAINED + "with torch.no_grad():\n"
     "    mean = torch.stack([model(x) for _ in range(5)]).mean(0)\n"
     "    (mean.argmax(1) == labels).sum()",

@@ -20,7 +20,7 @@ def _note_mode(run: Run, x: Any, result: Any, has_modes: Any, training: bool, *_
         run.facts["pass in eval mode"] = run.passes + 1
     calls = (frame for frame in user_frames() if frame.f_code.co_name != "forward")
     use = mode.recording, *(Line(frame.f_code.co_filename, frame.f_lineno) for frame in calls)
-    if has_modes and training and run.updates and (left_in_training, use) not in run.excused:
+    if has_modes and training and (left_in_training, use) not in run.excused:
         run.notes[left_in_training][memory_of(result)] = {use}
         # To sample with dropout on purpose, a program gives it the same input again and again.
         inputs = run.facts.setdefault(use, deque(maxlen=1000))
@@ -52,7 +52,8 @@ def left_in_training(run: Run, kind: str, inputs: Any, result: Any, options: Any
         compares = kind == "sub" or (kind == "compare" and options[0] in (np.equal, np.not_equal))
         data = [x for x in inputs if not notes.get(memory_of(x)) and not is_output(run, x)]
         with_targets = compares and data and inputs[0].shape == inputs[1].shape != ()
-        for use in uses if with_targets or kind.endswith(("loss", "entropy", "logits")) else ():
+        is_scored = with_targets or kind.endswith(("loss", "entropy", "logits"))
+        for use in uses if is_scored and (run.updates or "loaded" in run.facts) else ():
             run.suspect(left_in_training, use[1], key=use)
 
 
@@ -107,6 +108,7 @@ def uncopied_state(run: Run, module: Any, _: None, state: Any, *others: Any) -> 
 
     Fix: Keep copy.deepcopy(model.state_dict()), or save it to a file at once.
     """
+    run.facts["loaded"] = True  # so a model may be trained, though no update was seen
     for value in state.values() if isinstance(state, dict) else ():
         line, kept_at = run.notes[uncopied_state].get(value, (None, 0))
         if line and run.notes["changed"].get(memory_of(value), 0) > kept_at:

@@ -137,7 +137,6 @@ class Run(Findings, Observer, Origins):
             weight.reached, weight.last_pass = weight.reached + 1, self.passes
             weight.unused, weight.arrived = True, size(grad)
             weight.seen = weight.cleared_at = None
-            weight.ever_nonzero |= weight.arrived != 0
 
     def read_grad(self, tensor: Any, grad: Any) -> None:
         if weight := self.weights.get(tensor._node):
@@ -179,7 +178,7 @@ class Run(Findings, Observer, Origins):
         if (grad := weight.node.tensor._grad) is not None:
             self.spent[grad] = size(grad)
         weight.seen = size(grad) if weight.seen is None else weight.seen  # it came from a closure
-        weight.ever_nonzero |= weight.seen != 0
+        weight.ever_nonzero |= bool(weight.seen or weight.arrived)
         self.notes["changed"][memory_of(weight.node.tensor)] = self.updates
         self.tell("updated", weight, line, by_step)
         weight.unused, weight.arrived = False, 0
