@@ -17,6 +17,7 @@ EXPRESSIONS = """x + y | x + y[0] | 2 - x
     | F.linear(x.detach(), y, y[0]) | F.linear(x, y.detach()) | F.mse_loss(x, y.detach())
     | F.cross_entropy(x, index) | F.nll_loss(x, index) | F.cross_entropy(x, y.detach())
     | F.cross_entropy(x, y, reduction='sum') | F.logsigmoid(x) | F.leaky_relu(x)
+    | F.layer_norm(x, [3], y[0], y[1]) | F.batch_norm(x, None, None, y[0], y[1], True) | F.gelu(x)
     | F.binary_cross_entropy_with_logits(x, y.detach())"""
 
 

@@ -35,6 +35,8 @@ _OUTLINES: dict[str, Outline] = {
     "divide_whole": ("DivBackward2", 0, 1),
     "remainder": ("RemainderBackward1", 0, 1),
     "contract": ("EinsumBackward0", 0, 1),
+    "layer_norm": ("NativeLayerNormBackward0", 0, 1, 2),
+    "batch_norm": ("NativeBatchNormBackward0", 0, 1, 2),
     "rsub": ("RsubBackward1", 1),
     "pow_tensors": ("PowBackward1", 0, 1),
     "rpow": ("PowBackward2", 1),

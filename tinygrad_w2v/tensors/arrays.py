@@ -95,6 +95,15 @@ def sum_over(x: Array, axes: Axes) -> Array:
     return x
 
 
+def sum_to(x: Array, shape: tuple[int, ...]) -> Array:
+    """Sum `x` over the axes along which an array of `shape` was broadcast to it."""
+    if x.shape == shape or x.ndim < len(shape):
+        return x
+    padded = (1,) * (x.ndim - len(shape)) + shape
+    total = sum_over(x, tuple(axis for axis, size in enumerate(padded) if size == 1))
+    return total.reshape(shape) if total.shape == padded else total
+
+
 @functools.lru_cache(64)
 def _ones(length: int, dtype: str) -> tuple[Array, Array]:
     return np.ones((1, length), dtype), np.ones((length, 1), dtype)

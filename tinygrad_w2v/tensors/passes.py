@@ -9,7 +9,7 @@ import numpy as np
 from ..compat.node_names import node_name
 from ..core import graph
 from ..core.graph import Node, Parts
-from .arrays import LONGEST_RUN, QUIET_SETTINGS, sum_over
+from .arrays import LONGEST_RUN, QUIET_SETTINGS, sum_to
 from .base import Array, Tensor, not_tensors
 from .grad_mode import enable_grad, set_grad_enabled
 from .memory import anywhere
@@ -51,7 +51,8 @@ def visit(node: Any, dy: Any, keep: bool = False, hooks: bool = True) -> Parts:
                 saved.clear()
                 node.freed = True
     is_long = dy.size > LONGEST_RUN if kind is Array else kind is Scattered
-    return list(map(_shrunk, parts)) if is_long else parts
+    # Do the long sums of `unbroadcast` ahead of it, so that they do not drift.
+    return [(source, sum_to(part, source.shape)) for source, part in parts] if is_long else parts
 
 
 def _run(formula: Any, values: list[Any], is_ours: bool) -> Any:
@@ -64,16 +65,6 @@ def _run(formula: Any, values: list[Any], is_ours: bool) -> Any:
         return part
     part = np.asarray(part)
     return Traced(values[0].tensor._wrap(part)) if type(values[0]) is Traced else part
-
-
-def _shrunk(pair: tuple[Node, Any]) -> tuple[Node, Any]:
-    """Do the long sums of `unbroadcast` ahead of it, so that they do not drift."""
-    source, part = pair
-    if part.shape == source.shape or part.ndim < len(source.shape):
-        return pair
-    padded = (1,) * (part.ndim - len(source.shape)) + source.shape
-    total = sum_over(part, tuple(axis for axis, size in enumerate(padded) if size == 1))
-    return source, total.reshape(source.shape) if total.shape == padded else total
 
 
 def _hooked(node: Any, dy: Any) -> Any:

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from ...compat.lacking import refuse_torchs
-from ...core.ops import Array, op
 from ...tensors import Tensor
-from ...tensors.arrays import Axes, sum_over
+from ...tensors.arrays import Axes, sum_over, sum_to
+from ...tensors.base import Array, op, renamed
 from ...tensors.traced import Kept
 from ...tensors.watch import observed
 from .windows import in_layout_of
@@ -28,9 +28,13 @@ def _input_gradient(dy: Array, weight: Array, axes: Axes, kept: Kept) -> Array:
     return dz
 
 
-@op(x=_input_gradient, weight=lambda dy, kept: dy * kept.z, bias=lambda dy: dy)
+@op(
+    x=_input_gradient,
+    weight=lambda dy, kept: sum_to(dy * kept.z, kept.shape),
+    bias=lambda dy, kept: sum_to(dy, kept.shape),
+)
 def _standardize(x: Array, weight: Array, bias: Array, axes: Axes, eps: float, kept: Kept) -> Array:
-    kept.mean = _mean(x, axes)
+    kept.shape, kept.mean = weight.shape, _mean(x, axes)
     centred = x - kept.mean
     kept.variance = _mean(centred * centred, axes)
     kept.scale = 1 / np.sqrt(kept.variance + eps)
@@ -67,7 +71,8 @@ def layer_norm(
     if input.shape[-len(shape) :] != shape:
         raise RuntimeError(f"expected an input whose shape ends in {shape}, got {input.shape}")
     inputs = [input.contiguous(), *_affine(input, shape, weight, bias)]
-    return input._apply_fused(_standardize, inputs, tuple(range(input.dim()))[-len(shape) :], eps)
+    axes = tuple(range(input.dim()))[-len(shape) :]
+    return input._apply_fused(renamed(_standardize, "layer_norm"), inputs, axes, eps)
 
 
 @observed("batch_normed")
@@ -98,7 +103,7 @@ def batch_norm(
         raise ValueError(f"Expected more than 1 value per channel when training, got {input.shape}")
     inputs, axes = [input.contiguous(), scale, shift], (0, *range(2, input.dim()))
     kept = Kept(_arrays=[x._array for x in inputs], _options=(axes, eps))
-    y = input._apply(_standardize, inputs, axes, eps, kept)
+    y = input._apply(renamed(_standardize, "batch_norm"), inputs, axes, eps, kept)
     if mean is not None and variance is not None and count:
         for average, new in (mean, kept.mean), (variance, kept.variance * (count / (count - 1))):
             average._array += momentum * (new[0] - average._array)
