@@ -23,8 +23,8 @@ class _Foreign(Array):
 
 def memory_of(array: Any) -> Any:
     """The array that a tensor has in common with its views and its `detach()`."""
-    while hasattr(array.base, "base"):
-        array = array.base
+    while (base := array.base) is not None and hasattr(base, "base"):
+        array = base
     return array
 
 

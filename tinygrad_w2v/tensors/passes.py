@@ -26,9 +26,9 @@ def visit(node: Any, dy: Any, keep: bool = False, hooks: bool = True) -> Parts:
     """Run a node's hooks, and its formulas if what they need is as it was. Then free that."""
     if hasattr(node, "hooks") and hooks:
         dy = _hooked(node, dy)
-    if node.op is None:
+    if (op := node.op) is None:
         return node.backward(dy)
-    if (kind := type(dy)) is Scattered and node.op.forward is not write.forward:
+    if (kind := type(dy)) is Scattered and op.forward is not write.forward:
         dy, kind = dy.to_dense(), Array
     if hasattr(node, "freed"):
         raise RuntimeError(
@@ -39,7 +39,7 @@ def visit(node: Any, dy: Any, keep: bool = False, hooks: bool = True) -> Parts:
         )
     if anywhere.time > node.time:
         check_unchanged(node)
-    is_ours = (node.op.forward.__module__ or "")[:13] == "tinygrad_w2v."
+    is_ours = (op.forward.__module__ or "")[:13] == "tinygrad_w2v."
     if (is_ours and kind is not Traced) or hasattr(node, "function"):  # a Function uses tensors
         parts = node.backward(dy)
     else:

@@ -31,8 +31,8 @@ class Views:
 
     def _note_if_view_of(self: Tensor, x: Tensor) -> bool:
         """Any operation whose result shows an input's memory has made a view."""
-        array = self._array
-        if array is x._array or array.base is x._array or memory_of(array) is memory_of(x._array):
+        array, other = self._array, x._array
+        if array is other or array.base is other or memory_of(array) is memory_of(other):
             self._base = x if x._base is None else x._base
             if mode.recording and (x._base is None or x._viewed_at is not None):
                 self._viewed_at = next(clock)
