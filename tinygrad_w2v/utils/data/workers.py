@@ -9,6 +9,7 @@ import random
 import threading
 from collections import deque
 from concurrent import futures
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from importlib import import_module
 from itertools import count, cycle, islice
@@ -40,20 +41,25 @@ def batches(workers: list[Any], keys: Any, prefetch: int, timeout: float) -> Any
     """A function that gives an epoch's next batch. The keys are drawn as early as torch's are."""
     epoch = next(_epochs)
     jobs = (worker.submit(_fetch, epoch, key) for key, worker in zip(keys, cycle(workers)))
-    pending = deque(islice(jobs, prefetch * len(workers)))
+    with _explained():
+        pending = deque(islice(jobs, prefetch * len(workers)))
 
     def next_batch() -> Any:
         for _ in range(min(len(workers), len(pending))):
-            try:
+            with _explained(), suppress(StopIteration):  # pass over a worker whose stream ended
                 pending.extend(islice(jobs, 1))
                 return pending.popleft().result(timeout or None)
-            except StopIteration:  # a worker whose stream has ended is passed over
-                continue
-            except (futures.BrokenExecutor, TimeoutError) as error:
-                raise RuntimeError("a worker died or timed out: try num_workers=0") from error
         raise StopIteration
 
     return next_batch
+
+
+@contextmanager
+def _explained() -> Any:
+    try:
+        yield
+    except (futures.BrokenExecutor, TimeoutError) as error:
+        raise RuntimeError("a worker died or timed out: try num_workers=0") from error
 
 
 def _begin(loader: Any, number: int, base: int) -> None:
