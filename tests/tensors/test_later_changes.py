@@ -122,6 +122,9 @@ test_as_in_torch = sessions(
         a, b = (nn.Embedding(3, 2, sparse=True) for _ in range(2))
         (a(T([1])) + b(T([2]))).sum().backward()
         a.weight.grad._values().mul_(5), a.weight.grad.to_dense(), b.weight.grad.to_dense()
+        a.zero_grad()
+        a(T([1])).backward(seed := torch.ones(1, 2)), a(T([2])).backward(seed)
+        a.weight.grad.to_dense()
     """,
     edges_of_draws_and_losses="""
         (torch.empty(50_000).uniform_(1000, 1001) == 1001).any()
@@ -133,6 +136,14 @@ test_as_in_torch = sessions(
         F.cross_entropy(torch.ones(2, 0), torch.ones(2, 0), reduction="none", label_smoothing=0.1)
     """,
 )
+
+
+@pytest.mark.parametrize("sparse", [False, True])
+def test_a_gradient_keeps_nothing_of_the_one_given_to_backward(sparse):
+    table, seed = torch.nn.Embedding(2, 2, sparse=sparse), torch.ones(1, 2)
+    table(torch.tensor([1])).backward(seed)
+    seed += 1
+    assert table.weight.grad.to_dense().tolist() == [[0, 0], [1, 1]]
 
 
 @pytest.mark.parametrize("sparse", [False, True])

@@ -11,7 +11,7 @@ from ..core import graph
 from ..core.graph import Node, Parts
 from .arrays import LONGEST_RUN, QUIET_SETTINGS, sum_to
 from .base import Array, Tensor, not_tensors
-from .grad_mode import enable_grad, set_grad_enabled
+from .grad_mode import enable_grad
 from .memory import anywhere
 from .places import Key, Scattered, write
 from .traced import Kept, Traced, traced_edges
@@ -150,9 +150,12 @@ class Backward:
                 f"Mismatch in shape: the gradient given has shape {gradient._array.shape}, "
                 f"and the tensor has shape {array.shape}."
             )
-        with set_grad_enabled(create_graph):
-            seed = gradient._cast(array.dtype).clone()  # it may be a .grad that this pass adds to
-        return Traced(seed) if create_graph else seed._array
+        if create_graph:
+            with enable_grad():
+                return Traced(gradient._cast(array.dtype).clone())
+        seed = gradient._array.astype(array.dtype, copy=False).view()
+        seed.setflags(write=False)  # it is the user's, so nothing may keep it
+        return seed
 
 
 def several(tensors: Any) -> tuple[Any, ...]:

@@ -63,7 +63,8 @@ class Scattered:
             return self.to_dense()
         rows = np.concatenate([key[0].ravel() for key, _ in self.pieces], dtype=np.int64)
         values = [values.reshape(key[0].size, self.shape[1]) for key, values in self.pieces]
-        return SparseRows(self.shape, rows, np.concatenate(values) if values[1:] else values[0])
+        is_ours = len(values) == 1 and values[0].flags.writeable  # and not the user's own seed
+        return SparseRows(self.shape, rows, values[0] if is_ours else np.concatenate(values))
 
 
 def _add_at(total: Array, key: Any, values: Array) -> None:
