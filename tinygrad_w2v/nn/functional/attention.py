@@ -1,5 +1,6 @@
 """Attention: each query takes a mean of the values, weighted by how well it fits their keys."""
 
+import functools
 import math
 from typing import Any
 
@@ -41,6 +42,8 @@ def _attention(query: Array, key: Array, mask: Array, scale: float, kept: Kept) 
     # With a column for each query, since numpy is slow along many short rows.
     scores, kept.dy = key @ np.multiply(query.mT, scale, order="C"), None
     scores += mask.mT.copy()
+    if scores.shape[-1] <= 32:  # with the keys outermost in memory, all queries are one long row
+        scores = scores.swapaxes(0, -2).copy().swapaxes(0, -2)
     scores = shifted(scores, axis := scores.ndim - 2)
     exps = np.exp(scores, out=scores)
     return np.divide(exps, sum_over(exps, (axis,)), out=exps).mT
@@ -53,6 +56,11 @@ def attention_weights(query: Tensor, key: Tensor, mask: Any, scale: float | None
     inputs = [query, key, query.new_zeros(1, 1) if mask is None else mask]
     scale = query.size(-1) ** -0.5 if scale is None else float(scale)
     return query._apply_fused(_attention, inputs, scale)
+
+
+@functools.lru_cache(4)
+def _hide_later(queries: int, keys: int, dtype: Any) -> Tensor:
+    return from_numpy(np.triu(np.full((queries, keys), -np.inf, dtype), 1))
 
 
 @torch_keywords
@@ -75,8 +83,8 @@ def scaled_dot_product_attention(
     if mask is not None:
         mask = as_scores(~mask if mask.dtype is dtypes.bool else mask, query)
     if is_causal:
-        later = np.triu(np.full((query.size(-2), key.size(-2)), -np.inf, query._array.dtype), 1)
-        mask = from_numpy(later) if mask is None else mask + from_numpy(later)
+        later = _hide_later(query.size(-2), key.size(-2), query._array.dtype)
+        mask = later if mask is None else mask + later
     if mask is not None and attn_mask is not None:
         blind = (mask == -math.inf).all(-1, keepdim=True)
         mask = mask.masked_fill(blind, 0)
@@ -84,5 +92,6 @@ def scaled_dot_product_attention(
     result = (dropout(weights.contiguous(), dropout_p) if dropout_p else weights) @ value
     result = result if blind is None else result.masked_fill(blind, 0)
     if query.dim() == 4 and query.stride(1) < query.stride(2) and not dropout_p:
-        return result.transpose(1, 2).contiguous().transpose(1, 2)  # torch keeps heads side by side
+        # The result is fresh, and torch lays it out with the heads side by side.
+        result._array = result._array.swapaxes(1, 2).copy().swapaxes(1, 2)
     return result
