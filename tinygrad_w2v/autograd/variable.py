@@ -18,4 +18,4 @@ class _VariableType(type):
         return isinstance(instance, Tensor)
 
 
-Variable: Any = _VariableType("Variable", (), {})
+Variable: Any = _VariableType("Variable", (), {"__doc__": __doc__})

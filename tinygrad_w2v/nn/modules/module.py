@@ -41,6 +41,7 @@ class Module(ModuleState):
             _run_hooks_from_now_on()
 
     def _no_forward(self, *args: Any, **kwargs: Any) -> Any:
+        """Compute the output. A subclass defines this, and calling the module runs it."""
         raise NotImplementedError(f'Module [{self._get_name()}] has no "forward" function')
 
     forward: Any = _no_forward  # typed loosely, so that subclasses may take any arguments
