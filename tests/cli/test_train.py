@@ -179,3 +179,13 @@ def test_the_options_for_text_reach_the_reader():
     Path("notes.txt").write_text("ice_cream melts fast")
     assert main(["train", "notes.txt", "--start", "old.vec", "--subwords", "-o", "new.vec"]) == 0
     assert word2vec.WordVectors.load("new.vec").words == ["melts", "it", "ice_cream", "fast"]
+
+
+@pytest.mark.parametrize(
+    ("given", "advice"),
+    [("--workers", "use --threads"), ("--vector-size", "use --dim"), ("--sg", "always skip-gram")],
+)
+def test_an_option_of_gensims_is_refused_with_ours(given, advice, capsys):
+    with pytest.raises(SystemExit, match="2"):
+        main(["train", "notes.txt", given, "1"])
+    assert re.search(f"{given}: that is gensim's: .*{advice}", capsys.readouterr().err)

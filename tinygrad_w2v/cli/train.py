@@ -2,6 +2,7 @@
 
 import argparse
 import os
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from tinygrad_w2v.word2vec.text.reading import STANDARD_INPUT, files
 from tinygrad_w2v.word2vec.text.streams import is_standard_output
 from tinygrad_w2v.word2vec.training.progress import Progress
 from tinygrad_w2v.word2vec.training.run import ARTICLE, train
-from tinygrad_w2v.word2vec.training.settings import option
+from tinygrad_w2v.word2vec.training.settings import GENSIMS, option
 from tinygrad_w2v.word2vec.vectors import formats
 from tinygrad_w2v.word2vec.vectors.word_vectors import WordVectors
 
@@ -58,6 +59,12 @@ def add_commands(subparsers: Any) -> None:
     settings = parser.add_argument_group("settings", "Those left out follow the size of the text.")
     for name, (kind, metavar, meaning) in _SETTINGS.items():
         settings.add_argument(option(name), type=kind, metavar=metavar, help=meaning)
+    for name in GENSIMS:
+        parser.add_argument(option(name), type=partial(_refuse, name), help=argparse.SUPPRESS)
+
+
+def _refuse(name: str, value: str) -> None:
+    raise argparse.ArgumentTypeError(f"that is gensim's: {GENSIMS[name].replace('use ', 'use --')}")
 
 
 def _train(arguments: argparse.Namespace) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 _TINY_TEXT = 500  # words. On more, the exact softmax learns the text by heart
 _SHORT_TEXT = 20_000
 _LEAST = dict(dim=1, window=1, epochs=1, min_count=1, negative=0, seed=0, threads=1)
-_GENSIMS = {
+GENSIMS = {
     **dict.fromkeys(["vector_size", "size"], "use dim"),
     **dict.fromkeys(["sentences", "corpus_file"], "give the text as the first argument"),
     **dict.fromkeys(["alpha", "min_alpha"], "use lr, which is usually 0.2 to 0.5"),
@@ -48,7 +48,7 @@ def check_setting(name: str, value: Any) -> Any:
         number = float(value) if isinstance(value, numbers.Real) else math.nan
         is_sound = 0 < number < math.inf if name == "lr" else 0 <= number <= 1
     else:
-        advice = f", which is gensim's: {_GENSIMS[name]}" if name in _GENSIMS else ""
+        advice = f", which is gensim's: {GENSIMS[name]}" if name in GENSIMS else ""
         raise TypeError(f"train() has no keyword {name!r}{advice}")
     if not is_sound:
         raise ValueError(f"{option(name)} must be {rule}, not {value!r}")
