@@ -238,3 +238,16 @@ def test_a_frequent_words_many_pairs_in_one_step_do_not_overshoot(monkeypatch):
     train([words.tolist()], epochs=1, sample=0, negative=8, dim=32, threads=1)
     steps = np.add.reduceat(losses, range(0, len(losses), 4))  # of four shards each
     assert max(steps[:, 0] / steps[:, 1]) < 1.01 * 9 * np.log(2)  # an untrained model's loss
+
+
+@pytest.mark.parametrize(
+    "source_in",
+    [lambda folder: folder, lambda folder: (folder / "a.txt",), lambda folder: folder.glob("*")],
+    ids=["folder", "tuple", "iterator"],
+)
+def test_the_output_never_replaces_a_text(source_in, tmp_path):
+    text = tmp_path / "a.txt"
+    text.write_text("the sun rises in the east\n")
+    with pytest.raises(ValueError, match="would replace the input"):
+        word2vec.train(source_in(tmp_path), output=text, epochs=2, quiet=True)
+    assert text.read_text() == "the sun rises in the east\n"

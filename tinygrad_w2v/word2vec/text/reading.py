@@ -37,6 +37,7 @@ class Reader:
     def read(self, source: Any, spread: Callable[..., Iterator[Any]] = map) -> Iterator[Piece]:
         """The words of `source`, with LINE_END after each line. `spread` may map on threads."""
         items: Any = [source] if is_path(source) else map(_refuse_a_sentence, source)
+        self.files_read: list[FilePath] = []
         self._has_records, length, unsegmented = False, 0, 0
         for are_paths, group in itertools.groupby(items, is_path):
             if are_paths:
@@ -85,6 +86,7 @@ class Reader:
         """A file's text, with every kind of line end as a newline."""
         piped, end = path == STANDARD_INPUT, "\n\n" if self.paragraphs else "\n"
         name = "standard input" if piped else os.fspath(path)
+        self.files_read.append("/dev/stdin" if piped else path)
         reader = None if self.format_1 else records.READERS.get(streams.split_name(path)[1].lower())
         if not reader and self.field is not None and (piped or not os.path.isfile(path)):
             reader = records.json_records  # a pipe has no suffix

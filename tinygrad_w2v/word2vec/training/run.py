@@ -72,6 +72,7 @@ def train(
         corpus.drop_rare_words(chosen.min_count)
         checks.check_run(corpus, chosen)
         if output is not None:
+            formats.check_output(output, reader.files_read)  # a folder's or an iterator's too
             formats.check_words(output, list({*corpus.words, *(old or [])}))
         origin = Start(old, corpus.words) if old else None
         table = _fit(_prepare(corpus, chosen, origin, saver), corpus, saver, pool, progress)
