@@ -70,7 +70,7 @@ def _run(formula: Any, values: list[Any], is_ours: bool) -> Any:
 def _hooked(node: Any, dy: Any) -> Any:
     for hook in getattr(node, "hooks", ()):
         if type(dy) is Scattered:
-            dy = dy.to_dense() if node.op else dy.finished()
+            dy = dy.settled_for(node)
         dy = hook(dy)
     return dy
 

@@ -66,6 +66,10 @@ class Scattered:
         is_ours = len(values) == 1 and values[0].flags.writeable  # and not the user's own seed
         return SparseRows(self.shape, rows, values[0] if is_ours else np.concatenate(values))
 
+    def settled_for(self, node: Any) -> Any:
+        """As hooks and watchers see it at `node`. Only a leaf's can stay sparse."""
+        return self.to_dense() if node.op else self.finished()
+
 
 def _add_at(total: Array, key: Any, values: Array) -> None:
     lists = 0

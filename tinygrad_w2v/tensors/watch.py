@@ -72,7 +72,7 @@ def watched(visit: Callable[[Node, Any], Parts], roots: Sequence[Node]) -> Any:
 
     def visit_and_tell(node: Node, grad: Any) -> Parts:
         if type(grad) is Scattered:  # settle it, or the visit may change it
-            grad = grad.to_dense() if node.op else grad.finished()
+            grad = grad.settled_for(node)
         for watcher in watchers:
             watcher.visiting(node)
         try:
