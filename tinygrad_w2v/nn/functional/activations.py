@@ -91,5 +91,6 @@ def silu(input: Tensor, inplace: bool = False) -> Tensor:
 
 def elu(input: Tensor, alpha: float = 1.0, inplace: bool = False) -> Tensor:
     """x where it is positive, and alpha · (exp(x) − 1) elsewhere."""
-    result = input.where(input > 0, alpha * (input.clamp(max=0).exp() - 1))
-    return input.copy_(elu(input.clone(), alpha)) if inplace else result
+    if inplace:
+        return input.copy_(elu(input.clone(), alpha))
+    return input.where(input > 0, alpha * (input.clamp(max=0).exp() - 1))

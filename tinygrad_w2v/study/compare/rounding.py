@@ -100,11 +100,12 @@ class Rounding(Observer):
 
     def _look_for_kink(self, op: Any, x: Array, inputs: Any, result: Any, options: Any) -> None:
         """relu(1e-8) passes a gradient and relu(-1e-8) does not, and either may be right."""
-        if kind_of(op) in ("relu", "leaky_relu", "abs"):
+        kind = kind_of(op)
+        if kind in ("relu", "leaky_relu", "abs"):
             gaps = [x]
-        elif kind_of(op) == "clamp":
+        elif kind == "clamp":
             gaps = [x - bound for bound in options if bound is not None]
-        elif kind_of(op) in ("maximum", "minimum", "compare", "divide_whole"):
+        elif kind in ("maximum", "minimum", "compare", "divide_whole"):
             gaps = [x - inputs[1]._array]
         elif op.name in ("max", "min", "largest", "smallest", "topk", "sort"):
             values = np.unique(x)
@@ -112,7 +113,7 @@ class Rounding(Observer):
             gaps = [np.diff(values)[picked[1:] | picked[:-1]]]
         else:
             return
-        reach = 4 * EPSILON * self._peak(kind_of(op), largest(x))
+        reach = 4 * EPSILON * self._peak(kind, largest(x))
         for gap in gaps:
             close, exact = np.count_nonzero(np.abs(gap) < reach), np.count_nonzero(gap == 0)
             # Many exact zeros come from padding or dropout, and are exact in torch too.

@@ -117,8 +117,9 @@ class Run(Findings, Observer, Origins):
 
     def computed(self, op: Any, inputs: Any, result: Any, options: Any) -> None:
         super().computed(op, inputs, result, options)
-        for event in "computed", kind_of(op):
-            self.tell(event, kind_of(op), inputs, result, options)
+        kind = kind_of(op)
+        for event in "computed", kind:
+            self.tell(event, kind, inputs, result, options)
 
     def started(self, roots: Any) -> None:
         self.judge()

@@ -17,6 +17,6 @@ def even_out(table: np.ndarray) -> None:
 
 def blend_spelling(words: list[str], table: np.ndarray, counts: np.ndarray, first: int) -> None:
     """Turn each vector from row `first` on toward those of the words that are spelled like it."""
-    spelled = spelling_vectors(words, table, np.maximum(counts, 1))[first:]
+    spelled = spelling_vectors(words, table, counts)[first:]
     spelled *= _SPELLING * np.linalg.norm(table[first:], axis=1, keepdims=True)
     table[first:] = (1 - _SPELLING) * table[first:] + spelled
