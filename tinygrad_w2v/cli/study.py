@@ -36,7 +36,7 @@ def run(arguments: argparse.Namespace) -> None:
 
     with ExitStack() as tools:
         if arguments.trace:
-            tools.enter_context(FirstStep(_print_trace))
+            tools.enter_context(FirstStep())
         findings = tools.enter_context(check()) if arguments.check else Findings()
         status = run_as_main(script, args)
     if status:  # the rest of the script might have trained them
@@ -44,13 +44,6 @@ def run(arguments: argparse.Namespace) -> None:
     if findings:
         print(findings, file=sys.__stderr__)
     sys.exit(status or (1 if findings else 0))
-
-
-def _print_trace(trace: object) -> None:
-    stream = sys.__stdout__
-    if stream and not stream.closed:  # the formulas have signs that not every terminal has
-        text = f"\n{trace}\n".encode(stream.encoding, "replace").decode(stream.encoding)
-        print(text, file=stream)
 
 
 def compare(arguments: argparse.Namespace) -> int:

@@ -58,8 +58,8 @@ def saved(node: Any) -> str:
     return "; ".join(shown)
 
 
-def printable(text: str) -> str:
-    """With nothing in it that standard output cannot encode."""
-    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+def printable(text: str, stream: Any = None) -> str:
+    """With nothing in it that the stream, or else standard output, cannot encode."""
+    encoding = getattr(stream or sys.stdout, "encoding", None) or "utf-8"
     text = text if "→".encode(encoding, "ignore") else text.replace("→", "->")
     return text.encode(encoding, "backslashreplace").decode(encoding)

@@ -14,28 +14,23 @@ from typing import Any, Self
 
 from ..nn import Module
 from ..optim.optimizer import Optimizer, all_params
-from ..tensors.watch import Watcher, marks, watchers
+from ..tensors.watch import Watcher, marks, tell, watchers
 
 
 class Observer(Watcher):
-    """A watcher for a `with` block. It hears each event for which it has a method of that name.
+    """A watcher for a `with` block.
 
     `calling(owner, method, params)` and `called` come around a `step` or `zero_grad`.
     """
 
     def __enter__(self) -> Self:
-        if not _observers:
-            _listen()
-        _observers.append(self)
         watchers.append(self)
+        _listen_if_observed()
         return self
 
     def __exit__(self, *exception: object) -> None:
-        if self in _observers:
-            _observers.remove(self)
-            watchers.remove(self)
-        if not _observers:
-            _undo.close()
+        watchers.remove(self)
+        _listen_if_observed()
 
 
 class _Current(threading.local):
@@ -50,14 +45,7 @@ class _Current(threading.local):
 
 
 current = _Current()
-_observers: list[Observer] = []
 _undo = ExitStack()  # closing it puts back all that was replaced
-
-
-def _tell(event: str, *details: Any) -> None:
-    for observer in _observers:
-        if hasattr(observer, event):
-            getattr(observer, event)(*details)
 
 
 def _replace(owner: Any, name: str, new: Any) -> None:
@@ -78,7 +66,7 @@ def _listen_to_mark(function: Any, event: str, first: bool) -> None:
             bound.apply_defaults()
             args, kwargs = bound.args, bound.kwargs
         result = None if first else plain(*args, **kwargs)
-        _tell(event, args[0], result, *args[1:])
+        tell(event, args[0], result, *args[1:])
         return current.run(event, plain, args, kwargs) if first else result
 
     def relay(*args: Any, _to: Any, **kwargs: Any) -> Any:
@@ -97,9 +85,9 @@ def _listen_to_method(kind: Any, method: str) -> None:
             return function(owner, *args, **kwargs)
         groups = getattr(owner, "param_groups", [])
         params = list(owner.parameters()) if kind is Module else all_params(groups)
-        _tell("calling", owner, method, params)
+        tell("calling", owner, method, params)
         result = current.run(method, function, (owner, *args), kwargs)
-        _tell("called", owner, method, params)
+        tell("called", owner, method, params)
         return result
 
     _replace(kind, method, call)
@@ -112,10 +100,17 @@ def _listen_to_optimizer(kind: Any) -> None:
         _listen_to_optimizer(subclass)
 
 
-def _listen() -> None:
-    for mark in marks:
-        _listen_to_mark(*mark)
-    _listen_to_method(Module, "zero_grad")
-    _listen_to_optimizer(Optimizer)
-    Optimizer.__init_subclass__ = classmethod(_listen_to_optimizer)  # type: ignore[assignment]
-    _undo.callback(delattr, Optimizer, "__init_subclass__")
+def listen_to_optimizers(base: Any) -> None:
+    """Tell of the calls to any subclass, present or future, of our `Optimizer` or of torch's."""
+    _listen_to_optimizer(base)
+    base.__init_subclass__ = classmethod(_listen_to_optimizer)
+    _undo.callback(delattr, base, "__init_subclass__")
+
+
+def _listen_if_observed() -> None:
+    _undo.close()
+    if any(isinstance(watcher, Observer) for watcher in watchers):
+        for mark in marks:
+            _listen_to_mark(*mark)
+        _listen_to_method(Module, "zero_grad")
+        listen_to_optimizers(Optimizer)

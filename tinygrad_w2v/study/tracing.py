@@ -1,5 +1,6 @@
 """A table of what `backward()` did, and of what `step()` and `zero_grad()` then changed."""
 
+import sys
 import textwrap
 from typing import Any, NamedTuple
 
@@ -7,6 +8,7 @@ from ..compat.caller import Line, user_line
 from ..compat.node_names import title_of
 from ..compat.notes import Notes
 from ..tensors.arrays import quiet
+from ..tensors.watch import watchers
 from .describe import memory_of, printable, size, sized, spelled
 from .events import current
 from .formulas import formula
@@ -141,11 +143,9 @@ def trace() -> Trace:
 
 
 class FirstStep(Trace):
-    """A trace that calls `show` with itself and stops, when a second training step begins."""
+    """A trace that prints itself and stops, when a second training step begins."""
 
-    def __init__(self, show: Any) -> None:
-        super().__init__()
-        self._show, self._passes = show, 0
+    _passes = 0
 
     def started(self, roots: Any) -> None:
         self._passes += 1
@@ -155,6 +155,7 @@ class FirstStep(Trace):
         super().started(roots)
 
     def __exit__(self, *exception: object) -> None:
-        super().__exit__()
-        show, self._show = self._show, lambda trace: None
-        show(self)
+        if self in watchers:
+            super().__exit__()
+            if not getattr(sys.__stdout__, "closed", True):  # the script may have closed it
+                print(printable(f"\n{self}\n", sys.__stdout__), file=sys.__stdout__)

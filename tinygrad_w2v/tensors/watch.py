@@ -1,4 +1,12 @@
-"""Where study tools look into the engine. With no watcher, each place costs an `if`."""
+"""Where study tools look into the engine. With no watcher, each place costs an `if`.
+
+Besides operations and writes, watchers are told of these events in a backward pass:
+
+- `started(roots)`: it begins at these nodes;
+- `visiting(node)`: it has come to a node, which still holds what it saved;
+- `visited(node, grad, parts)`: it turned the node's gradient into parts of its sources' gradients;
+- `failed(node, error)`: it stops at this node, and is about to raise `error`.
+"""
 
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
@@ -21,21 +29,20 @@ class Watcher:
     def wrote(self, tensor: Any, *_: Any) -> None:
         """A tensor was changed in place. The study tools also hear this of `.data = ...`."""
 
-    def started(self, roots: Sequence[Node]) -> None:
-        """A backward pass begins at these nodes."""
-
-    def visiting(self, node: Node) -> None:
-        """The backward pass has come to a node, which still holds what it saved."""
-
-    def visited(self, node: Node, grad: Any, parts: Parts) -> None:
-        """The backward pass turned the node's gradient into parts of its sources' gradients."""
-
-    def failed(self, node: Node, error: RuntimeError) -> None:
-        """The backward pass stops at this node, and is about to raise `error`."""
+    def hear(self, event: str, *details: Any) -> None:
+        """Any other event goes to the method of that name, if there is one."""
+        if hasattr(self, event):
+            getattr(self, event)(*details)
 
 
 watchers: list[Watcher] = []
 marks: list[tuple[Any, str, bool]] = []
+
+
+def tell(event: str, *details: Any) -> None:
+    """Let every watcher hear of an event."""
+    for watcher in watchers.copy():  # one may take itself off the list
+        watcher.hear(event, *details)
 
 
 def observed(event: str, first: bool = False) -> Callable[[Function], Function]:
@@ -67,22 +74,18 @@ def is_finite(grad: Any) -> bool:
 
 def watched(visit: Callable[[Node, Any], Parts], roots: Sequence[Node]) -> Any:
     """`visit`, for one backward pass, with the watchers told of each step."""
-    for watcher in watchers.copy():  # one may take itself off the list
-        watcher.started(roots)
+    tell("started", roots)
 
     def visit_and_tell(node: Node, grad: Any) -> Parts:
         if type(grad) is Scattered:  # settle it, or the visit may change it
             grad = grad.settled_for(node)
-        for watcher in watchers:
-            watcher.visiting(node)
+        tell("visiting", node)
         try:
             parts = visit(node, grad)
         except RuntimeError as error:
-            for watcher in watchers:
-                watcher.failed(node, error)
+            tell("failed", node, error)
             raise
-        for watcher in watchers:
-            watcher.visited(node, grad, parts)
+        tell("visited", node, grad, parts)
         return parts
 
     return visit_and_tell

@@ -1,17 +1,17 @@
 """Recording a script's backward passes and optimizer steps.
 
-This runs on torch too, so it uses torch's public names only, and not `study/events.py`.
+This runs on torch too, so it uses torch's public names only.
 """
 
 import sys
 import threading
 from collections.abc import Callable, Iterable
-from functools import cache, wraps
 from typing import Any, NamedTuple
 
 from ...compat.caller import user_frames, user_line
 from ...compat.notes import Notes
 from ...tensors.walk import behind
+from ...tensors.watch import Watcher, watchers
 from ..names import named_tensors
 
 
@@ -30,8 +30,8 @@ class Event(NamedTuple):
     chance: Any = None  # alike in two runs that were seeded alike
 
 
-class Recorder:
-    """Wraps `backward`, `autograd.grad` and each optimizer's `step`, and reports their results."""
+class Recorder(Watcher):
+    """Wraps `backward` and `autograd.grad`, hears of each `step`, and reports their results."""
 
     def __init__(self, torch: Any, report: Callable[[Event], None]) -> None:
         self.torch, self.report, self.thread = torch, report, threading.get_native_id()
@@ -42,32 +42,16 @@ class Recorder:
         torch.Tensor.backward = self._recorded(torch.Tensor.backward)
         torch.autograd.backward = self._recorded(torch.autograd.backward)
         torch.autograd.grad = self._recorded(torch.autograd.grad)
-        construct = torch.optim.Optimizer.__init__
-        record_once: Any = cache(self._record_steps)
-
-        def construct_recorded(optimizer: Any, *args: Any, **kwargs: Any) -> None:
-            construct(optimizer, *args, **kwargs)
-            record_once(type(optimizer))
-
-        torch.optim.Optimizer.__init__ = construct_recorded
+        watchers.append(self)
 
     def finish(self, status: int) -> None:
         """An update made by hand shows at the next backward pass, so the last one shows here."""
         self.report(Event("end", "", self.latest, status != 0, self.left_out))
 
-    def _record_steps(self, kind: Any) -> None:
-        """Wrap the class's `step`, so that a copied or unpickled optimizer is recorded too."""
-
-        @wraps(plain := kind.step)
-        def step(optimizer: Any, *args: Any, **kwargs: Any) -> Any:
-            result = plain(optimizer, *args, **kwargs)
-            weights = self._weights(p for group in optimizer.param_groups for p in group["params"])
-            # A subclass reports when its own step ends, and not when it calls this one.
-            if type(optimizer) is kind and threading.get_native_id() == self.thread and weights:
-                self.report(Event("optimizer step", user_line().place, weights))
-            return result
-
-        kind.step = step
+    def called(self, owner: Any, method: str, params: list[Any]) -> None:
+        weights = self._weights(params) if method == "step" else []
+        if weights and threading.get_native_id() == self.thread:
+            self.report(Event("optimizer step", user_line().place, weights))
 
     def _recorded(self, backward: Callable[..., Any]) -> Callable[..., Any]:
         def recorded(*args: Any, **kwargs: Any) -> Any:

@@ -15,6 +15,7 @@ import tinygrad_w2v
 
 from ...compat.caller import user_line
 from ...tensors.sparse_rows import SparseRows
+from ..events import listen_to_optimizers
 from ..script import redirect_torch, run_as_main
 from .files import Mirror
 from .judge import Judge
@@ -43,6 +44,7 @@ def _on_torch(pipe: int) -> tuple[Any, Any]:
     for name in [name for name in sys.modules if name.startswith("tinygrad_w2v")]:
         if "._" not in name and (twin := sys.modules.get(name.replace("tinygrad_w2v", "torch", 1))):
             sys.modules[name] = twin
+    listen_to_optimizers(torch.optim.Optimizer)
     channel = os.fdopen(pipe, "wb")
 
     def plain(tensor: Any) -> Any:

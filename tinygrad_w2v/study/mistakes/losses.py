@@ -180,7 +180,7 @@ def kept_graphs(run: Run, kind: str, inputs: Any, result: Any, options: Any) -> 
 
 
 @on("visited")
-def _excuse_used_sum(run: Run, node: Any) -> None:
+def _excuse_used_sum(run: Run, node: Any, *_: Any) -> None:
     """The graphs were kept for this backward pass."""
     if terms := run.notes[kept_graphs].get(node):
         terms["backward ran"] = 0

@@ -6,12 +6,12 @@ The events are those of `tensors/watch.py` and `study/events.py`, and these:
   as "softmax";
 - `stepping(optimizer, weights)` and `clearing(owner, weights)`, before a step or a `zero_grad`;
 - `stepped(optimizer, params)`;
+- `adding(weight, held)`, before a gradient is added to the one that `.grad` holds;
 - `made_weight(weight)`, when a leaf is made or is given values;
 - `updated(weight, line, by_step)`, when a weight has used its gradient;
 - `judged(weight)`, when its tensor is gone or the run has ended.
 """
 
-import functools
 import zlib
 from collections import defaultdict
 from typing import Any
@@ -83,13 +83,16 @@ class Run(Findings, Observer, Origins):
         self.spent: Notes[float] = Notes()  # each .grad that an update has used, and its size then
         self.trained: set[tuple[bool, int]] = set()  # kinds updated since the last pass; from which
         self.names: Names | None = None
-        for event in _listeners.keys() - dir(self):
-            setattr(self, event, functools.partial(self.tell, event))
 
     def __exit__(self, *exception: object) -> None:
         super().__exit__()
         if not any(exception):  # or else the rest of the block might have trained them
             self.judge(ended=True)
+
+    def hear(self, event: str, *details: Any) -> None:
+        """The books come first, and then the checks."""
+        super().hear(event, *details)
+        self.tell(event, *details)
 
     def tell(self, event: str, *details: Any) -> None:
         for listener in _listeners.get(event, ()):
@@ -124,16 +127,11 @@ class Run(Findings, Observer, Origins):
     def started(self, roots: Any) -> None:
         self.judge()
         self.passes, self.names = self.passes + 1, None
-        self.tell("started", roots)
-
-    def visited(self, node: Any, grad: Any, parts: Any) -> None:
-        super().visited(node, grad, parts)
-        self.tell("visited", node)
 
     def arriving(self, node: Any, _: None, grad: Any) -> None:
         if (leaf := node.tensor) is not None:
             self.introduce(self.weight(leaf), leaf)
-            self.tell("arriving", self.weight(leaf), leaf._grad)
+            self.tell("adding", self.weight(leaf), leaf._grad)
         if weight := self.weights.get(node):
             weight.reached, weight.last_pass = weight.reached + 1, self.passes
             weight.unused, weight.arrived = True, size(grad)
@@ -143,7 +141,6 @@ class Run(Findings, Observer, Origins):
         if weight := self.weights.get(tensor._node):
             weight.seen, weight.ever_read = size(grad), weight.ever_read or grad is not None
             weight.updates += grad is not None and not weight.reached  # the program fills it itself
-        self.tell("read_grad", tensor, grad)
 
     def calling(self, owner: Any, method: str, params: list[Any]) -> None:
         weights = [self.weight(leaf) for leaf in params if leaf.requires_grad]

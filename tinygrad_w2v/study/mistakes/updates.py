@@ -28,7 +28,7 @@ def forgot_zero_grad(run: Run, weight: Weight, line: Line, by_step: bool) -> Non
     notes[weight] = by_step
 
 
-@on("arriving")
+@on("adding")
 def _note_leftover(run: Run, weight: Weight, held: Any) -> None:
     """A used gradient that was then scaled by hand is meant as momentum."""
     if held is not None and (not weight.unused or not size(held)):
