@@ -17,6 +17,7 @@ LAYERS = [
     "optim",
     "utils",
     "word2vec",
+    "running",
     "study",
     "cli",
 ]

@@ -27,6 +27,6 @@ __getattr__ = _missing_name(__name__)
 
 def load_ipython_extension(shell: object) -> None:
     """In a notebook, `%load_ext tinygrad_w2v` makes `import torch` get tinygrad_w2v."""
-    from .study.script import redirect_in_ipython
+    from .running.script import redirect_in_ipython
 
     redirect_in_ipython()

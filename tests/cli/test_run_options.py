@@ -39,8 +39,7 @@ def test_trace_shows_the_first_step_only(run, encoding):
 
 def test_plain_run_does_not_load_the_study_tools(run):
     loaded = run("import sys; print(*sys.modules)").stdout.split()
-    ours = {name.split(".")[2] for name in loaded if name.startswith("tinygrad_w2v.study.")}
-    assert ours == {"script", "notebook"}
+    assert "tinygrad_w2v.running.script" in loaded and "tinygrad_w2v.study" not in loaded
 
 
 def test_trace_says_when_nothing_was_trained(run):

@@ -9,7 +9,7 @@ from contextlib import ExitStack
 from typing import Any
 
 from tinygrad_w2v.cli.parsing import add_command
-from tinygrad_w2v.study.script import redirect_torch, run_as_main
+from tinygrad_w2v.running.script import redirect_torch, run_as_main
 
 
 def add_commands(subparsers: Any) -> None:
@@ -31,13 +31,12 @@ def run(arguments: argparse.Namespace) -> None:
     if not arguments.trace and not arguments.check:
         sys.exit(run_as_main(script, args))  # at once: the script may have closed stdout
 
-    from tinygrad_w2v.study.mistakes import Findings, check
-    from tinygrad_w2v.study.tracing import FirstStep
+    from tinygrad_w2v.study import check, tracing
 
     with ExitStack() as tools:
         if arguments.trace:
-            tools.enter_context(FirstStep())
-        findings = tools.enter_context(check()) if arguments.check else Findings()
+            tools.enter_context(tracing.FirstStep())
+        findings = tools.enter_context(check()) if arguments.check else check()
         status = run_as_main(script, args)
     if status:  # the rest of the script might have trained them
         findings.cut_short()

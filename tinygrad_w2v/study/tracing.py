@@ -33,7 +33,7 @@ class Row(NamedTuple):
 
 
 class Trace(History):
-    """What happened inside `with trace() as steps:`. Print it."""
+    """Record the training step inside `with study.trace() as steps:`. Then print `steps`."""
 
     updated = False
 
@@ -135,11 +135,6 @@ def _table(rows: list[Row]) -> list[str]:
     if len(shown) < len(rows):
         text.append(f"({len(rows) - len(shown)} operations after the first {MOST_ROWS} not shown)")
     return text
-
-
-def trace() -> Trace:
-    """Record the forward pass, backward pass and update inside a `with` block."""
-    return Trace()
 
 
 class FirstStep(Trace):

@@ -11,7 +11,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from ..notebook import read_code
+from ...running.notebook import read_code
 from .files import Mirror
 
 # A run starts in another folder, so it is given this process's path to find the same modules.

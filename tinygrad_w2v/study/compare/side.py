@@ -14,9 +14,9 @@ import numpy as np
 import tinygrad_w2v
 
 from ...compat.caller import user_line
+from ...running.script import redirect_torch, run_as_main
 from ...tensors.sparse_rows import SparseRows
 from ..events import listen_to_optimizers
-from ..script import redirect_torch, run_as_main
 from .files import Mirror
 from .judge import Judge
 from .recorder import Event, Recorder

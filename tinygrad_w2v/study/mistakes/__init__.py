@@ -5,10 +5,4 @@ title, why it matters, and the fix. `run.py` keeps the books that they share.
 """
 
 from . import evaluation, losses, untrained, updates
-from .findings import Findings
 from .run import Run
-
-
-def check() -> Run:
-    """Watch the training inside a `with` block. Print what it gives, to see the findings."""
-    return Run()

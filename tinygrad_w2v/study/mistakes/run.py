@@ -70,7 +70,7 @@ class Weight:
 
 
 class Run(Findings, Observer, Origins):
-    """Keeps the books, and passes each event on to the checks."""
+    """Watch the training inside `with study.check() as findings:`. Then print the findings."""
 
     def __init__(self) -> None:
         Findings.__init__(self)
