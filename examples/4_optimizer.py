@@ -23,8 +23,7 @@ class SkipGram(nn.Module):
     def __init__(self):
         super().__init__()
         self.layers = nn.Sequential(
-            nn.Linear(len(vocabulary), 10, bias=False),
-            nn.Linear(10, len(vocabulary), bias=False),
+            nn.Linear(len(vocabulary), 10, bias=False), nn.Linear(10, len(vocabulary), bias=False)
         )
         self.layers[0].weight = nn.Parameter(torch.from_numpy(w1.T))  # Linear stores Wᵀ
         self.layers[1].weight = nn.Parameter(torch.from_numpy(w2.T))

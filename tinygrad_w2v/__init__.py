@@ -6,7 +6,7 @@ from . import accelerator, autograd, backends, cuda, linalg, nn, optim, random, 
 from .autograd.anomaly import is_anomaly_enabled
 from .compat.devices import *
 from .compat.dtypes import *
-from .compat.lacking import missing_name as _missing_name
+from .compat.lacking import name_what_is_missing as _name_what_is_missing
 from .compat.version import __version__
 from .random import *
 from .serialization import load, save
@@ -22,7 +22,7 @@ half, float, double, short, int, long = float16, float32, float64, int16, int32,
 concat = concatenate = cat
 cosine_similarity = nn.functional.cosine_similarity
 
-__getattr__ = _missing_name(__name__)
+_name_what_is_missing()
 
 
 def load_ipython_extension(shell: object) -> None:

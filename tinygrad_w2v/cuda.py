@@ -1,9 +1,5 @@
 """There is no GPU back end. These are the calls that programs make before they know that."""
 
-from .compat.lacking import missing_name
-
-__getattr__ = missing_name(__name__)
-
 
 def is_available() -> bool:
     """False: there is no GPU."""

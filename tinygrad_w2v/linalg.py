@@ -2,11 +2,9 @@
 
 from typing import Any
 
-from .compat.lacking import lacks, missing_name, torch_keywords
+from .compat.lacking import lacks, torch_keywords
 from .tensors import Tensor
 from .tensors.dims import Dims, to_axes
-
-__getattr__ = missing_name(__name__)
 
 
 @torch_keywords

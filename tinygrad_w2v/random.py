@@ -6,7 +6,6 @@ import numpy as np
 
 from .compat import dtypes
 from .compat.devices import CPU, check_device
-from .compat.lacking import missing_name
 from .compat.stream import DEFAULT_STREAM, Stream, stream, unpredictable_seed
 from .tensors import Tensor
 from .tensors.creation import Options, blank, blank_like, finish
@@ -15,7 +14,6 @@ from .tensors.dims import to_shape
 __all__ = ["Generator", "default_generator", "manual_seed", "seed", "initial_seed"]
 __all__ += ["get_rng_state", "set_rng_state", "rand", "randn", "randint", "randperm"]
 __all__ += ["rand_like", "randn_like", "randint_like", "normal", "bernoulli"]
-__getattr__ = missing_name(__name__)
 
 
 class Generator:

@@ -7,9 +7,9 @@ import numpy as np
 
 import tinygrad_w2v
 
-from .compat.lacking import missing_name
+from .compat.lacking import name_what_is_missing
 
-__getattr__ = missing_name(__name__)
+name_what_is_missing()
 
 # (rtol, atol): some rounding errors' worth of each dtype
 _TOLERANCES = {"float32": (1e-4, 1e-5), "float64": (1e-9, 1e-11)}

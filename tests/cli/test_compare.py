@@ -112,7 +112,7 @@ def compare(tmp_path):
 
 def wrong_derivative(op, when="True", factor=1.01):
     return f"""
-        from tinygrad_w2v.tensors.families.elementwise import {op.lower()} as op
+        op = torch.Tensor.{op.lower()}.op
         right = op.derivatives[0].formula
         op.derivatives[0].formula = lambda *args: right(*args) * ({factor} if {when} else 1)
     """

@@ -348,10 +348,7 @@ CORRECT = {
     "input with a gradient": "x.requires_grad_()\ntrain(classify)\ntrain(regress, Own([w]))",
     "training the input": "x.requires_grad_()\ntrain(classify, optim.SGD([x]))",
     "adversarial inputs": loop(
-        "x = x.detach().requires_grad_()",
-        BACKWARD,
-        "x = x - 0.1 * x.grad.sign()",
-        STEP,
+        "x = x.detach().requires_grad_()", BACKWARD, "x = x - 0.1 * x.grad.sign()", STEP
     ),
     "sparse": "table = nn.Embedding(3, 2, sparse=True)\n"
     "train(lambda: table(labels).sum(), optim.Adagrad(table.parameters()))",

@@ -61,7 +61,11 @@ test_as_in_torch = sessions(
         (first, _), (second, _) = y.grad_fn.next_functions
         y.grad_fn is y.grad_fn, first is second, first, first.variable is x
         first(torch.ones(2)), x.grad
-    """
+    """,
+    a_long_gradient_is_left_broadcast="""
+        y = torch.ones(5000, 2, requires_grad=True) + torch.ones(2, requires_grad=True)
+        [part.shape for part in y.grad_fn(torch.ones(5000, 2))]
+    """,
 )
 
 

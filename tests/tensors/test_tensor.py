@@ -1,12 +1,13 @@
 """How tensors are made, share memory, and behave among Python's and numpy's own objects."""
 
+from importlib.resources import files
+
 import numpy as np
 import pytest
 import torch
 
 import tinygrad_w2v
 from tests.oracle import sessions
-from tinygrad_w2v.compat.missing import TENSOR_MEMBERS
 
 test_as_in_torch = sessions(
     results_of_transposed_inputs_can_be_viewed="""
@@ -274,6 +275,21 @@ test_as_in_torch = sessions(
         _ = x.register_hook(lambda grad: grad[:1])
         x.sum().backward()
     """,
+    hooks_of_a_view_that_is_written_to="""
+        def gradients(write):
+            x = T([1.0, 2, 3], requires_grad=True)
+            base = x * 1
+            view = base[:2]
+            view.register_hook(lambda grad: grad * 10)
+            earlier = view * 7
+            write(view)
+            (base.sum() + view.sum() + earlier.sum()).backward()
+            return x.grad
+
+        gradients(lambda view: view.mul_(2)), gradients(lambda view: view.__setitem__(0, 5))
+        gradients(lambda view: view.add_(T(1.0, requires_grad=True)))
+        gradients(lambda view: view[:1].mul_(2)), gradients(lambda view: None)
+    """,
     sparse_gradients="""
         table = nn.Embedding(4, 2, sparse=True, padding_idx=0)
         table(T([1, 0, 1, 3])).sum().backward()
@@ -329,4 +345,5 @@ def test_each_name_of_torchs_tensor_is_here_or_says_that_it_is_not():
 
 def test_no_name_is_both_written_and_marked_as_missing():
     written = {name for family in tinygrad_w2v.Tensor.__mro__[1:] for name in vars(family)}
-    assert not written & set(TENSOR_MEMBERS.split())
+    missing = files("tinygrad_w2v.tensors").joinpath("missing.txt").read_text()
+    assert not written & set(missing.split())

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from types import SimpleNamespace
 from typing import Any
 
-from ..compat.lacking import mark_missing, missing_name
+from ..compat.lacking import mark_missing
 from ..core.graph import Node, Parts, mode
 from ..core.ops import Derivative
 from ..tensors import Tensor
@@ -17,8 +17,6 @@ from ..tensors.hooks import as_tensor
 from ..tensors.memory import memory_of
 from ..tensors.traced import Traced
 from ..tensors.watch import watchers
-
-__getattr__ = missing_name(__name__)
 
 
 class FunctionCtx:

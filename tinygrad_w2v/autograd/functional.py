@@ -3,14 +3,12 @@
 from collections.abc import Callable
 from typing import Any
 
-from ..compat.lacking import lacks, missing_name
+from ..compat.lacking import lacks
 from ..tensors import Tensor
 from ..tensors.creation import zeros_like
 from ..tensors.families.joining import stack
 from ..tensors.grad_mode import enable_grad
 from .gradients import grad
-
-__getattr__ = missing_name(__name__)
 
 
 def _as_tuple(value: Any) -> tuple[Tensor, ...]:

@@ -1,6 +1,8 @@
 """Saying clearly that something in torch is not here, so that nothing is silently ignored."""
 
 import functools
+import re
+import sys
 from collections.abc import Callable
 from typing import Any, NoReturn, ParamSpec, TypeVar
 
@@ -15,9 +17,6 @@ _LACKING_KEYWORDS = {
     *("assign", "destination", "mmap", "pickle_module", "fast_mode", "check_forward_ad"),
     *("reduce", "pickle_protocol", "_use_new_zipfile_serialization"),
 }
-_SPECIAL_KEYWORDS = _LACKING_KEYWORDS | set(_NUMPY_SPELLINGS)
-_NOT_OURS = ("builtins", "numpy")
-_TORCHS = ("Tensor", "Module", "Optimizer")
 
 MIXED_LIBRARIES = (
     "both torch and tinygrad_w2v are in use, and one was given the other's object. Change every "
@@ -36,28 +35,28 @@ def torch_keywords(function: Callable[Arguments, Result]) -> Callable[Arguments,
     @functools.wraps(function)
     def call(*args: Any, **keywords: Any) -> Result:
         if keywords:
-            translate_keywords(keywords)
+            _translate(keywords)
         try:
             return function(*args, **keywords)
         except AttributeError as error:
-            check_was_tensor(error, function, (*args, *keywords.values()))
+            # A list, array or number lacks a tensor's attributes. Looking only now costs nothing.
+            refuse_torchs(error.obj)
+            plain = error.name and type(error.obj).__module__ in ("builtins", "numpy")
+            if plain and any(error.obj is given for given in (*args, *keywords.values())):
+                raise not_tensors(function.__name__, error.obj) from None
             raise
 
     return call
 
 
-def check_was_tensor(error: AttributeError, function: Any, arguments: tuple[Any, ...]) -> None:
-    """A list, array or number lacks a tensor's attributes. Looking only now costs nothing."""
-    refuse_torchs(error.obj)
-    plain = error.name and type(error.obj).__module__ in _NOT_OURS
-    if plain and any(error.obj is argument for argument in arguments):
-        raise not_tensors(function.__name__, error.obj) from None
-
-
 def refuse_torchs(*values: Any) -> None:
     """Raise if one is the real torch's tensor, module or optimizer."""
     for kind in (kind for value in values for kind in type(value).__mro__):
-        if kind.__module__.startswith("torch") and kind.__name__ in _TORCHS:
+        if kind.__module__.startswith("torch") and kind.__name__ in (
+            "Tensor",
+            "Module",
+            "Optimizer",
+        ):
             raise TypeError(MIXED_LIBRARIES) from None
 
 
@@ -67,25 +66,28 @@ def not_tensors(name: str, *arguments: Any) -> TypeError:
     return TypeError(f"{name}() takes Tensors, not {given}: convert with torch.tensor(...)")
 
 
-def translate_keywords(keywords: dict[str, Any]) -> None:
-    for name in _SPECIAL_KEYWORDS.intersection(keywords):
-        value = keywords.pop(name)
+def _translate(keywords: dict[str, Any]) -> None:
+    for name in list(keywords):
         if name in _NUMPY_SPELLINGS:
             if _NUMPY_SPELLINGS[name] in keywords:
                 raise TypeError(f"give {name}= or {_NUMPY_SPELLINGS[name]}=, not both")
-            keywords[_NUMPY_SPELLINGS[name]] = value
-        elif value is not None and value is not False:
-            raise lacks(f"the argument {name}=")
+            keywords[_NUMPY_SPELLINGS[name]] = keywords.pop(name)
+        elif name in _LACKING_KEYWORDS:
+            value = keywords.pop(name)
+            if value is not None and value is not False:
+                raise lacks(f"the argument {name}=")
 
 
-def missing_name(module: str) -> Callable[[str], NoReturn]:
-    """A `__getattr__` for a module that mirrors one of torch's."""
+def name_what_is_missing() -> None:
+    """Make each module so far that mirrors one of torch's say so when it lacks a name."""
 
-    def refuse(name: str) -> NoReturn:
-        path = module.replace("tinygrad_w2v", "torch", 1)
+    def refuse(path: str, name: str) -> NoReturn:
         raise AttributeError(f"tinygrad_w2v does not have {path}.{name}")
 
-    return refuse
+    for name, module in list(sys.modules.items()):
+        if re.match(r"tinygrad_w2v\b(?!\.(core|compat|tensors|word2vec|study|cli))", name):
+            path = name.replace("tinygrad_w2v", "torch")
+            vars(module)["__getattr__"] = functools.partial(refuse, path)
 
 
 class _MissingMember:

@@ -39,7 +39,9 @@ class Tensor:
 
     def _apply(self, op: Op, inputs: Sequence[Tensor], *options: Any) -> Any:
         """Run an operation. If any input needs a gradient, record how to get it."""
-        arguments = [x._array for x in inputs]
+        arguments = []
+        for x in inputs:
+            arguments.append(x._array)
         arguments += options
         result = self._wrap(op.forward(*arguments))
         if mode.recording:
@@ -48,7 +50,9 @@ class Tensor:
             for position, x in enumerate(inputs):
                 if x._node is not None:
                     derivative = op.derivatives[position]
-                    saved = [values[i] for i in derivative.needs]  # the arrays, not copies
+                    saved = []
+                    for place in derivative.needs:
+                        saved.append(values[place])  # the array itself, not a copy
                     edges.append((x._node, derivative, saved))
             if edges:
                 result._node = Node(op, edges, result._array.shape)

@@ -3,9 +3,6 @@
 `modules/` has the layers, which hold weights and settings. `functional/` has what they compute.
 """
 
-from ..compat.lacking import missing_name
 from . import functional, init, modules, utils
 from .modules import *
 from .parameter import Parameter
-
-__getattr__ = missing_name(__name__)

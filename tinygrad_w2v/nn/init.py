@@ -5,10 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..compat.lacking import missing_name
 from ..tensors import Tensor
-
-__getattr__ = missing_name(__name__)
 
 
 def uniform_(tensor: Tensor, a: float = 0.0, b: float = 1.0, generator: Any = None) -> Tensor:

@@ -1,9 +1,6 @@
 """Optimizers: what `step()` does with the gradients. Start with `optimizer.py` and `sgd.py`."""
 
-from ..compat.lacking import missing_name
 from . import lr_scheduler
 from .adaptive import Adadelta, Adagrad, Adam, AdamW, RMSprop, SparseAdam
 from .optimizer import Optimizer
 from .sgd import SGD
-
-__getattr__ = missing_name(__name__)

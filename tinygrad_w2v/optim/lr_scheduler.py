@@ -6,11 +6,9 @@ from dataclasses import InitVar, dataclass
 from typing import Any
 
 from ..compat.caller import warn
-from ..compat.lacking import lacks, missing_name, refuse_torchs
+from ..compat.lacking import lacks, refuse_torchs
 from ..tensors import Tensor
 from .optimizer import Optimizer
-
-__getattr__ = missing_name(__name__)
 
 
 class LRScheduler:

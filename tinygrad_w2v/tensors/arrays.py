@@ -61,38 +61,35 @@ def as_rows(x: Array) -> Array:
     return x if x.ndim == 2 else x.reshape(math.prod(x.shape[:-1]), x.shape[-1])
 
 
-def product(a: Array, b: Array, by_columns: bool = False) -> Array:
-    """`a @ b` for a matrix b, and the result's order in memory. `dot` starts sooner than `@`."""
-    if by_columns:
-        a, b = b.T, a.T
+def product(a: Array, b: Array) -> Array:
+    """`a @ b` for a matrix b. `dot` starts sooner than `@`, but first fills its result with 0."""
     if a.ndim > 2:
         return product(as_rows(a), b).reshape(*a.shape[:-1], b.shape[1])
-    is_large = a.size * b.size > 2**24 and len(b) > 1  # dot first fills its result with zeros
-    y = a @ b if is_large or type(a) is not type(b) else a.dot(b)
-    return y.T if by_columns else y
+    if type(a) is type(b) and (a.size * b.size <= 2**24 or len(b) == 1):
+        return a.dot(b)
+    return a @ b
 
 
 def sum_over(x: Array, axes: Axes) -> Array:
     """`x.sum(axes, keepdims=True)`, but without drift, and by a product where that is quicker."""
-    if type(x) is not Array or x.dtype.kind != "f" or len(axes) == (ndim := x.ndim):
+    if type(x) is not Array or x.dtype.kind != "f" or len(axes) in (0, ndim := x.ndim):
         return x.sum(axes, keepdims=True)
-    if axes[:2] == (0, 1) and x.flags.c_contiguous:  # a batch of sequences is one long batch
-        rows = x.reshape(len(x) * x.shape[1], *x.shape[2:])
-        return sum_over(rows, (0, *[axis - 1 for axis in axes[2:]]))[None]
-    for axis in axes:
-        length = x.shape[axis]
-        if length > LONGEST_RUN and x.strides[axis] != x.itemsize:  # here numpy adds one by one
-            runs = np.array_split(x, 2 * length // LONGEST_RUN, axis)
-            x = functools.reduce(np.add, [sum_over(run, (axis,)) for run in runs])
-        elif length > 8 * LONGEST_RUN or axis < ndim - 2:
-            x = np.add.reduce(x, axis, keepdims=True)
-        else:
-            row, column = _ones(length, x.dtype.char)
-            if ndim == 2:
-                x = x.dot(column) if axis else row.dot(x)
-            else:
-                x = product(x, column) if axis == ndim - 1 else row @ x
-    return x
+    if len(axes) > 1:
+        if axes[1] == 1 and x.flags.c_contiguous:  # a batch of sequences is one long batch
+            rows = x.reshape(len(x) * x.shape[1], *x.shape[2:])
+            return sum_over(rows, tuple(axis - 1 for axis in axes[1:]))[None]
+        return sum_over(sum_over(x, axes[:1]), axes[1:])
+    axis = axes[0]
+    length = x.shape[axis]
+    if length > LONGEST_RUN and x.strides[axis] != x.itemsize:  # here numpy adds one by one
+        runs = np.array_split(x, 2 * length // LONGEST_RUN, axis)
+        return functools.reduce(np.add, [sum_over(run, axes) for run in runs])
+    if length > 8 * LONGEST_RUN or axis < ndim - 2:
+        return np.add.reduce(x, axis, keepdims=True)
+    row, column = _ones(length, x.dtype)
+    if ndim == 2:
+        return x.dot(column) if axis else row.dot(x)
+    return product(x, column) if axis == ndim - 1 else row @ x
 
 
 def sum_to(x: Array, shape: tuple[int, ...]) -> Array:
@@ -105,7 +102,7 @@ def sum_to(x: Array, shape: tuple[int, ...]) -> Array:
 
 
 @functools.lru_cache(64)
-def _ones(length: int, dtype: str) -> tuple[Array, Array]:
+def _ones(length: int, dtype: np.dtype[Any]) -> tuple[Array, Array]:
     return np.ones((1, length), dtype), np.ones((length, 1), dtype)
 
 
@@ -115,9 +112,11 @@ def shifted(x: Array, axis: int) -> Array:
         if x.size == x.shape[axis]:  # numpy's argmax is quicker than its max
             return x - x.flat[x.argmax()]
         if axis == 1 and x.ndim == 2 and x.flags.c_contiguous:
-            return x - x.take(x.argmax(1, keepdims=True) + _row_starts(*x.shape))
+            return x - x.take(x.argmax(1) + row_starts(*x.shape))[:, None]
     return x - x.max(axis, keepdims=True) if x.size else x.copy()
 
 
-positions = functools.lru_cache(16)(np.arange)  # shared, so never written to
-_row_starts = functools.lru_cache(16)(lambda rows, width: np.arange(rows)[:, None] * width)
+@functools.lru_cache(16)
+def row_starts(rows: int, width: int) -> Array:
+    """Where a matrix's rows begin, if it is counted through as one long vector."""
+    return np.arange(rows) * width

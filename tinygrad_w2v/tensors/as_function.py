@@ -4,7 +4,7 @@ import functools
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from ..compat.lacking import check_was_tensor, lacks, not_tensors, translate_keywords
+from ..compat.lacking import lacks, not_tensors
 from .promotion import NUMBERS, result_type
 from .tensor import Tensor
 
@@ -13,24 +13,16 @@ Result = TypeVar("Result")
 
 def as_function(method: Callable[..., Result], number_first: bool = False) -> Callable[..., Result]:
     """With `number_first`, the first argument may be a number, as in `torch.pow(2, x)`."""
-    bare = getattr(method, "__wrapped__", method)  # the keywords are translated here instead
 
-    @functools.wraps(bare)
-    def function(input: Any, *args: Any, **keywords: Any) -> Result:
-        if keywords:
-            if (out := keywords.pop("out", None)) is not None:
-                return _write_into(out, function(input, *args, **keywords))
-            translate_keywords(keywords)
+    @functools.wraps(method)
+    def function(input: Any, *args: Any, out: Any = None, **keywords: Any) -> Result:
         if not isinstance(input, Tensor):
             if not number_first or not isinstance(input, NUMBERS):
-                raise not_tensors(bare.__name__, input)
+                raise not_tensors(method.__name__, input)
             other = (*args, *keywords.values(), input)[0]
             input = Tensor()._operand(input, result_type(input, other))
-        try:
-            return bare(input, *args, **keywords)
-        except AttributeError as error:
-            check_was_tensor(error, bare, (*args, *keywords.values()))
-            raise
+        result = method(input, *args, **keywords)
+        return result if out is None else _write_into(out, result)
 
     return function
 

@@ -71,7 +71,7 @@ class GradFn:
         has_parts = any(type(to) is tuple and to != WEIGHT for to in edges)
         if has_parts or self._outline != outline(node):
             raise lacks(f"{self.name()} as a step of its own: it is part of {name_of(node.op)}")
-        parts = quiet().run(visit, node, gradient._array, True, False)
+        parts = quiet().run(visit, node, gradient._array, keep=True, by_hand=True)
         found = {edge[1]: part for edge, (_, part) in zip(node.edges, parts)}
 
         def along(to: Any) -> Tensor | None:

@@ -76,6 +76,8 @@ class Hooks:
         def remove() -> None:
             node.hooks = [other for other in node.hooks if other is not call]
 
+        if self._base is not None and self._base._node:
+            self._base._node.has_hooked_view = True
         earlier, retains = _split(node)
         node.hooks = [*earlier, call, *retains]
         return RemovableHandle(remove)

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..compat.node_names import node_name
 from ..core import graph
-from ..core.graph import Node, Parts
+from ..core.graph import Edge, Node, Parts
 from .arrays import LONGEST_RUN, QUIET_SETTINGS, sum_to
 from .base import Array, Tensor, not_tensors
 from .grad_mode import enable_grad
@@ -22,14 +22,14 @@ from .watch import watched, watchers
 _LARGE = {Array, Key, Kept}  # what is worth freeing
 
 
-def visit(node: Any, dy: Any, keep: bool = False, hooks: bool = True) -> Parts:
+def visit(node: Any, dy: Any, keep: bool = False, by_hand: bool = False) -> Parts:
     """Run a node's hooks, and its formulas if what they need is as it was. Then free that."""
-    if hasattr(node, "hooks") and hooks:
+    if hasattr(node, "hooks") and not by_hand:
         dy = _hooked(node, dy)
-    if (op := node.op) is None:
+    if node.op is None:
         return node.backward(dy)
-    if (kind := type(dy)) is Scattered and op.forward is not write.forward:
-        dy, kind = dy.to_dense(), Array
+    if type(dy) is Scattered and node.op.forward is not write.forward:
+        dy = dy.to_dense()
     if hasattr(node, "freed"):
         raise RuntimeError(
             "Trying to backward through the graph a second time: the first backward() freed the "
@@ -39,32 +39,41 @@ def visit(node: Any, dy: Any, keep: bool = False, hooks: bool = True) -> Parts:
         )
     if anywhere.time > node.time:
         check_unchanged(node)
-    is_ours = (op.forward.__module__ or "")[:13] == "tinygrad_w2v."
-    if (is_ours and kind is not Traced) or hasattr(node, "function"):  # a Function uses tensors
+    is_ours = _is_ours(node.op.forward.__module__)
+    if (is_ours and type(dy) is not Traced) or hasattr(node, "function"):  # that takes tensors
         parts = node.backward(dy)
     else:
-        edges = traced_edges(node, dy) if kind is Traced else node.edges
-        parts = [(to, _run(d.formula, [dy, *saved], is_ours)) for to, d, saved in edges]
+        edges = traced_edges(node, dy) if type(dy) is Traced else node.edges
+        parts = _run_with_care(edges, dy, is_ours)
     for _, _, saved in () if keep else node.edges:
         for value in saved:
             if type(value) in _LARGE or isinstance(value, Tensor):
                 saved.clear()
                 node.freed = True
-    is_long = dy.size > LONGEST_RUN if kind is Array else kind is Scattered
-    # Do the long sums of `unbroadcast` ahead of it, so that they do not drift.
-    return [(source, sum_to(part, source.shape)) for source, part in parts] if is_long else parts
+    if type(dy) is Scattered or (type(dy) is Array and dy.size > LONGEST_RUN and not by_hand):
+        # Do the long sums of `unbroadcast` ahead of it, so that they do not drift.
+        return [(source, sum_to(part, source.shape)) for source, part in parts]
+    return parts
 
 
-def _run(formula: Any, values: list[Any], is_ours: bool) -> Any:
+@functools.cache
+def _is_ours(module: str | None) -> bool:
+    return str(module).startswith("tinygrad_w2v.")
+
+
+def _run_with_care(edges: list[Edge], dy: Any, is_ours: bool) -> Parts:
     """A user's formula gets copies, as it may write to them: `dy[x < 0] = 0` is a common relu."""
-    if not is_ours:
-        values = [x.copy() if type(x) in (Array, Traced) else x for x in values]
-    if (part := formula(*values)) is None:
-        raise RuntimeError(f"the formula {formula.__name__} must return a gradient, not None")
-    if type(part) is Traced:
-        return part
-    part = np.asarray(part)
-    return Traced(values[0].tensor._wrap(part)) if type(values[0]) is Traced else part
+    parts = []
+    for source, derivative, saved in edges:
+        values = [dy, *saved]
+        if not is_ours:
+            values = [x.copy() if type(x) in (Array, Traced) else x for x in values]
+        if (part := derivative.formula(*values)) is None:
+            raise RuntimeError("a formula must return a gradient, not None")
+        if type(part) is not Traced:
+            part = Traced(dy.tensor._wrap(part)) if type(dy) is Traced else np.asarray(part)
+        parts.append((source, part))
+    return parts
 
 
 def _hooked(node: Any, dy: Any) -> Any:

@@ -47,6 +47,11 @@ class Promotion:
             return self
         return self._apply(cast, [self], array.dtype, dtype, copy_layout(array))
 
+    def _promoted(self: Tensor, other: Tensor) -> tuple[Tensor, Tensor]:
+        """Both in the wider of their dtypes, whatever their ranks."""
+        dtype = dtypes.promote(self._array.dtype, other._array.dtype)
+        return self._cast(dtype), other._cast(dtype)
+
     def _floating(self: Tensor) -> Tensor:
         """Integers become the default float, as they do in `exp` or `/`."""
         return self if self._array.dtype.kind == "f" else self._cast(dtypes.to_numpy(None))

@@ -1,13 +1,13 @@
 """`Tensor`: the core's, with each of torch's rules and each family of methods mixed in."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any, NoReturn
 
 import numpy as np
 
 from ..compat import devices
 from ..compat.lacking import MIXED_LIBRARIES, mark_missing
-from ..compat.missing import TENSOR_MEMBERS
 from ..compat.node_names import kind_of, name_of
 from . import copies, grad_fn, gradients, hooks, passes, printing, promotion, views, writes
 from .arrays import quiet
@@ -124,4 +124,4 @@ class Tensor(
         raise TypeError(MIXED_LIBRARIES)
 
 
-mark_missing(Tensor, TENSOR_MEMBERS)
+mark_missing(Tensor, Path(__file__).with_name("missing.txt").read_text("ascii"))

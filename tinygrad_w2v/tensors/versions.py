@@ -4,7 +4,6 @@ A write stamps the memory with the time, on the clock that orders the nodes. So 
 notes nothing, and the backward pass looks for saved arrays that are newer than their node.
 """
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -15,15 +14,17 @@ from .memory import Version, holders, replaced, version_of, written_since
 from .places import Key
 
 
-def spoiled(node: Any) -> Iterator[Version]:
+def spoiled(node: Any) -> list[Version]:
     """The versions of what the node saved, where that has been written to since."""
+    versions = []
     for _, _, saved in node.edges:
         for value in saved:
             if type(value) is tuple or type(value) is int:  # the usual options
                 continue
             for part in value if type(value) is Key else (getattr(value, "_array", value),):
                 if type(part) is Array and written_since(part, node.time):
-                    yield version_of(part)
+                    versions.append(version_of(part))
+    return versions
 
 
 def check_unchanged(node: Any) -> None:

@@ -26,7 +26,7 @@ class Views:
             array, base = self._array, self._base
             is_stale = base._node is not None and written_since(array, time)
             if is_stale and storage_of(array) is storage_of(base._array):  # not after `.data = `
-                self._rebase(_view_node(array, base._array, base._node))
+                self._rebase(view_node(self))
         return self._node
 
     def _note_if_view_of(self: Tensor, x: Tensor) -> bool:
@@ -56,7 +56,8 @@ def locate(view: Array, base: Array) -> tuple[Any, ...]:
     return tuple(key)
 
 
-def _view_node(view: Array, base: Array, source: Node) -> Node:
+def view_node(tensor: Any) -> Node:
+    view, base, source = tensor._array, tensor._base._array, tensor._base._node
     # A view of a single number only repeats it, so the gradient passes as it does through add.
     op, saved = (take, [base.shape, locate(view, base)]) if base.ndim else (ops.add, [])
     return Node(renamed(op, "as_strided"), [(source, op.derivatives[0], saved)], view.shape)

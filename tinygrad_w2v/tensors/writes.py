@@ -18,7 +18,7 @@ from .gradients import AccumulateGrad
 from .memory import note_write, version_of
 from .places import write
 from .sparse_rows import SparseRows
-from .views import locate
+from .views import locate, view_node
 from .watch import watchers
 
 
@@ -70,6 +70,8 @@ class Writes:
                 "A view was created in no_grad mode and is being modified inplace with grad mode "
                 "enabled. Make the view and change it in the same mode."
             )
+        if owner is not self and hasattr(owner._node, "has_hooked_view"):
+            self._rebase(view_node(self))  # as in torch, a write passes by the hooks of views
         return recorded
 
     def _adopt(self: Tensor, result: Tensor) -> Tensor:

@@ -13,11 +13,13 @@ from tests.tensors.families.table import TABLE
 from tests.tensors.families.test_second_derivatives import gradients_of
 from tests.tensors.families.test_table import as_function, check_against_torch, error_of, ordinary
 from tinygrad_w2v.core.ops import Op
+from tinygrad_w2v.tensors.families.elementwise import Elementwise
 from tinygrad_w2v.tensors.places import Scattered
 from tinygrad_w2v.tensors.watch import Watcher, watchers
 
 MODULES = [module for name, module in sys.modules.items() if name.startswith("tinygrad_w2v.")]
 OPS = {op for module in MODULES for op in vars(module).values() if isinstance(op, Op)}
+OPS |= {method.op for method in vars(Elementwise).values() if hasattr(method, "op")}
 FORMULAS = {
     f"{op.name}-{name}": derivative
     for op in sorted(OPS, key=lambda op: op.name)

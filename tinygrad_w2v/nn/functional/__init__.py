@@ -1,6 +1,5 @@
 """Layers and losses as plain functions: `import tinygrad_w2v.nn.functional as F`."""
 
-from ...compat.lacking import missing_name
 from ...tensors.functions import sigmoid, tanh
 from .activations import elu, gelu, leaky_relu, logsigmoid, relu, silu, softplus
 from .attention import scaled_dot_product_attention
@@ -18,5 +17,3 @@ from .losses import (
 from .normalization import batch_norm, layer_norm
 from .pooling import *
 from .windows import conv1d, conv2d, pad
-
-__getattr__ = missing_name(__name__)

@@ -8,7 +8,7 @@ from ...compat.lacking import not_tensors, torch_keywords
 from ...core.ops import Array, op
 from ...tensors import Tensor
 from ...tensors.arrays import evaluate
-from ...tensors.families.elementwise import erf
+from ...tensors.families.elementwise import erf, sigmoid
 from ...tensors.traced import Kept
 
 
@@ -38,14 +38,7 @@ def leaky_relu(input: Tensor, negative_slope: float = 0.01, inplace: bool = Fals
     return input._apply(_leaky_relu, [input], float(negative_slope))
 
 
-@op(x=lambda dy, y: dy * y * (y - 1))
-def _sigmoid_of_minus(x: Array) -> Array:
-    y = np.asarray(np.exp(x))
-    y += 1
-    return np.reciprocal(y, y)
-
-
-@op(x=lambda dy, x: dy * evaluate(_sigmoid_of_minus, x))
+@op(x=lambda dy, x: dy * evaluate(sigmoid, -x))
 def log_sigmoid(x: Array) -> Array:
     rest = np.asarray(-np.abs(x))
     np.exp(rest, rest)  # this exp cannot overflow

@@ -8,21 +8,13 @@ import numpy as np
 
 from ...compat import dtypes
 from ...compat.node_names import renamed
-from ...core.ops import Array, Op, Shape, op
+from ...core.ops import Array, Op, op
 from ...tensors import Tensor
-from ...tensors.arrays import evaluate, masked, outside, positions, shifted, sum_over, within
+from ...tensors.arrays import evaluate, masked, outside, row_starts, shifted, sum_over, within
 from ...tensors.families.reductions import log_softmax
-from ...tensors.places import Key, write
+from ...tensors.places import write
 from ...tensors.traced import Kept
-from .losses import (
-    _check_inputs,
-    _reduce,
-    _same_dtype,
-    chosen_reduction,
-    divisor,
-    per_case,
-    reduced,
-)
+from .losses import check_inputs, chosen_reduction, divisor, per_case, reduced, reduction_of
 
 
 def _times(rows: Array, dy: Array) -> Array:
@@ -54,27 +46,28 @@ def _weighed(values: Array, weights: Any) -> Array:
     return values if weights is None else masked(values * weights[0], weights[1])
 
 
-def _picked_gradient(dy: Array, shape: Shape, key: Key, weights: Any, count: Any) -> Array:
-    each = _weighed(-per_case(dy, count), weights)
-    return evaluate(write, each, np.zeros(shape, dy.dtype), key, 0)
+def _picked_gradient(dy: Array, labels: Array, weights: Any, count: Any, kept: Kept) -> Array:
+    each, cells = _weighed(-per_case(dy, count), weights), np.zeros(math.prod(kept.shape), dy.dtype)
+    return evaluate(write, each, cells, (labels + row_starts(*kept.shape),), 0).reshape(kept.shape)
 
 
 @op(x=_picked_gradient)
-def _nll_loss(x: Array, shape: Shape, key: Key, weights: Any, count: Any, kept: Kept) -> Array:
-    return reduced(_weighed(-x[key], weights), count)
+def _nll_loss(x: Array, labels: Array, weights: Any, count: Any, kept: Kept) -> Array:
+    kept.shape = x.shape
+    return reduced(_weighed(-x.take(labels + row_starts(*x.shape)), weights), count)
 
 
-# The formula names the key so that, as in torch, a change to the target is noticed.
-@op(x=lambda dy, key, kept: _times(kept.p_minus_target, dy))
-def _class_cross_entropy(
-    x: Array, _: Shape, key: Key, weights: Any, count: Any, kept: Any
-) -> Array:
-    p = shifted(x, 1)  # each step from scores to gradient is in place: a vocabulary is wide
-    picked = p[key]
+# The formula names the labels so that, as in torch, a change to the target is noticed.
+@op(x=lambda dy, labels, kept: _times(kept.p_minus_target, dy))
+def _class_cross_entropy(x: Array, labels: Array, weights: Any, count: Any, kept: Kept) -> Array:
+    # Each step from scores to gradient is in place, as a vocabulary is wide.
+    cells, places = shifted(x, 1).reshape(-1), labels + row_starts(*x.shape)
+    p = cells.reshape(x.shape)
+    picked = cells[places]
     totals = sum_over(np.exp(p, out=p), (1,))[:, 0]
     share = _weighed(per_case(x.dtype.type(1), count), weights)
     p *= (share / totals)[:, None]
-    p[key] -= share
+    cells[places] -= share
     kept.p_minus_target = p
     return reduced(_weighed(np.log(totals) - picked, weights), count)
 
@@ -94,7 +87,7 @@ def cross_entropy(
     The classes run along dimension 1, or along the only one.
     """
     reduction = chosen_reduction(size_average, reduce, reduction)
-    _check_inputs("cross_entropy", input, target, weight)
+    check_inputs("cross_entropy", input, target, weight)
     if label_smoothing > 1:
         raise RuntimeError(f"label_smoothing must be between 0.0 and 1.0. Got: {label_smoothing}")
     x, y = input._array, target._array
@@ -111,14 +104,14 @@ def cross_entropy(
         raise RuntimeError("ignore_index is not supported for floating point target")
     if x.ndim < 2:
         input, target = input.view(1, input.size(0)), target.view(1, -1)
-    if x.dtype != y.dtype:
-        input, target = _same_dtype(input, target)
     if not input._array.shape[1] and reduction != "mean":  # no classes: each loss is an empty sum
-        return _reduce(-(input * target).sum(1), reduction)
+        return reduction_of(-(input * target).sum(1), reduction)
     if label_smoothing > 0:
         target = target * (1 - label_smoothing) + label_smoothing / max(input.size(1), 1)
     if weight is not None:
-        input, target = _same_dtype(input, target * _per_class(weight, input))
+        target = target * _per_class(weight, input)
+    if input._array.dtype != target._array.dtype:
+        input, target = input._promoted(target)
     count = divisor(reduction, input._array.size // max(input._array.shape[1], 1))
     op = renamed(_cross_entropy, "mean_cross_entropy") if reduction == "mean" else _cross_entropy
     loss = input._apply_fused(op, [input, target], count)
@@ -142,7 +135,7 @@ def _loss_over_all_classes(
     losses = -(input.log_softmax(dim) * _per_class(weight, input)).mean(dim).masked_fill(ignored, 0)
     if reduction == "mean":
         return losses.sum() / weight[target[~ignored].long()].sum()
-    return _reduce(losses, reduction)
+    return reduction_of(losses, reduction)
 
 
 def nll_loss(
@@ -155,7 +148,7 @@ def nll_loss(
     reduction: str = "mean",
 ) -> Tensor:
     """−input at the target class, where `input` holds log-probabilities."""
-    _check_inputs("nll_loss", input, target, weight)
+    check_inputs("nll_loss", input, target, weight)
     reduction = chosen_reduction(size_average, reduce, reduction)
     return _class_loss(_nll_loss, input, target, weight, ignore_index, reduction)
 
@@ -191,12 +184,7 @@ def _class_loss(
         labels = labels * counted
         if not within(labels, 0, classes):
             raise IndexError(f"Target {outside(labels, classes)} is out of bounds.")
-        each = (
-            input._array.dtype.type(1)
-            if weight is None
-            else _per_class(weight, input)._array[labels]
-        )
-        weights = each * counted, counted
+        weight = input.new_ones(classes) if weight is None else _per_class(weight, input)
+        weights = weight._array[labels] * counted, counted
         total = weights[0].sum()
-    key = Key((positions(shape[0]), labels))
-    return input._apply_fused(op, [input], shape, key, weights, divisor(reduction, total))
+    return input._apply_fused(op, [input], labels, weights, divisor(reduction, total))

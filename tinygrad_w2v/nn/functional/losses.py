@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from ...compat import dtypes
 from ...compat.caller import warn
 from ...compat.lacking import not_tensors
 from ...core.ops import Array, Op, op
@@ -71,13 +70,13 @@ def chosen_reduction(size_average: bool | None, reduce: bool | None, reduction: 
     return "mean" if size_average is None or size_average else "sum"
 
 
-def _reduce(losses: Tensor, reduction: str) -> Tensor:
+def reduction_of(losses: Tensor, reduction: str) -> Tensor:
     if divisor(reduction, 1) is None:
         return losses
     return losses.sum() if reduction == "sum" else losses.mean()
 
 
-def _check_inputs(name: str, input: Tensor, target: Tensor, weight: Tensor | None = None) -> None:
+def check_inputs(name: str, input: Tensor, target: Tensor, weight: Tensor | None = None) -> None:
     if not (isinstance(input, Tensor) and isinstance(target, Tensor)):
         raise not_tensors(name, input, target)
     input._require_floating(name)
@@ -89,11 +88,6 @@ def _check_inputs(name: str, input: Tensor, target: Tensor, weight: Tensor | Non
         raise RuntimeError(f"{name}() is not differentiable with respect to argument 'weight'")
 
 
-def _same_dtype(input: Tensor, target: Tensor) -> tuple[Tensor, Tensor]:
-    dtype = dtypes.promote(input._array.dtype, target._array.dtype)
-    return input._cast(dtype), target._cast(dtype)
-
-
 @observed("paired")
 def _broadcast(input: Tensor, target: Tensor) -> tuple[Tensor, Tensor]:
     if not (isinstance(input, Tensor) and isinstance(target, Tensor)):
@@ -103,7 +97,7 @@ def _broadcast(input: Tensor, target: Tensor) -> tuple[Tensor, Tensor]:
             f"Using a target size ({target.shape}) that is different to the input size "
             f"({input.shape}): they broadcast, which is seldom what is meant."
         )
-    return _same_dtype(*broadcast_together(input, target))
+    return Tensor._promoted(*broadcast_together(input, target))
 
 
 def mse_loss(
@@ -129,7 +123,7 @@ def l1_loss(
 ) -> Tensor:
     """The sizes of the differences, averaged."""
     input, target = _broadcast(input, target)
-    return _reduce((input - target).abs(), chosen_reduction(size_average, reduce, reduction))
+    return reduction_of((input - target).abs(), chosen_reduction(size_average, reduce, reduction))
 
 
 def smooth_l1_loss(
@@ -148,7 +142,7 @@ def smooth_l1_loss(
     far = error.abs() >= beta
     near = error.masked_fill(far, 0)
     losses = (error.abs() - beta / 2).where(far, near * near / (2 * beta or 1))
-    return _reduce(losses, chosen_reduction(size_average, reduce, reduction))
+    return reduction_of(losses, chosen_reduction(size_average, reduce, reduction))
 
 
 def kl_div(
@@ -169,7 +163,7 @@ def kl_div(
         losses = (target * target.log()).masked_fill(target == 0, 0) - target * input
     if (reduction := chosen_reduction(size_average, reduce, reduction)) == "batchmean":
         return losses.sum() / (len(input) if input.dim() else 1)
-    return _reduce(losses, reduction)
+    return reduction_of(losses, reduction)
 
 
 def _check_same_size(input: Tensor, target: Tensor) -> None:
@@ -191,7 +185,7 @@ def binary_cross_entropy(
     reduction: str = "mean",
 ) -> Tensor:
     """For probabilities, such as a sigmoid's."""
-    _check_inputs("binary_cross_entropy", input, target, weight)
+    check_inputs("binary_cross_entropy", input, target, weight)
     _check_same_size(input, target)
     if input.dtype is not target.dtype:
         raise RuntimeError(f"Found dtype {target.dtype.c_name} but expected {input.dtype.c_name}")
@@ -213,7 +207,7 @@ def binary_cross_entropy_with_logits(
 ) -> Tensor:
     """For raw scores: the sigmoid is part of the loss, which keeps it stable."""
     reduction = chosen_reduction(size_average, reduce, reduction)
-    _check_inputs("binary_cross_entropy_with_logits", input, target, weight)
+    check_inputs("binary_cross_entropy_with_logits", input, target, weight)
     _check_same_size(input, target)
     target._require_floating("the target of binary_cross_entropy_with_logits")
     input = input._cast(target._array.dtype)
@@ -223,4 +217,4 @@ def binary_cross_entropy_with_logits(
         raise not_tensors("binary_cross_entropy_with_logits", pos_weight)
     scale = (pos_weight.type_as(target).expand_as(target) - 1) * target + 1
     losses = (1 - target) * input - scale * logsigmoid(input)
-    return _reduce(losses if weight is None else losses * weight.type_as(target), reduction)
+    return reduction_of(losses if weight is None else losses * weight.type_as(target), reduction)

@@ -1,9 +1,6 @@
 """Limiting gradients, and batching sequences of unlike lengths."""
 
-from ...compat.lacking import missing_name
 from . import rnn
 from .clip_grad import clip_grad_norm_, clip_grad_value_
 
 clip_grad_norm = clip_grad_norm_  # its older name
-
-__getattr__ = missing_name(__name__)

@@ -3,11 +3,9 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Self
 
-from ...compat.lacking import missing_name, torch_keywords
+from ...compat.lacking import torch_keywords
 from ...tensors import Tensor
 from ...tensors.creation import arange, as_tensor
-
-__getattr__ = missing_name(__name__)
 
 
 class PackedSequence(NamedTuple):

@@ -12,74 +12,9 @@ from ..base import Array, Family, Op, Tensor, core, named, op, renamed
 from ..promotion import result_type
 
 
-@op(x=lambda dy, y: dy * y)
-def exp(x: Array) -> Array:
-    return np.exp(x)
-
-
-@op(x=lambda dy, x: dy / (1 + x))
-def log1p(x: Array) -> Array:
-    return np.log1p(x)
-
-
-@op(x=lambda dy, x: dy / (x * math.log(2)))
-def log2(x: Array) -> Array:
-    return np.log2(x)
-
-
-@op(x=lambda dy, x: dy / (x * math.log(10)))
-def log10(x: Array) -> Array:
-    return np.log10(x)
-
-
-@op(x=lambda dy, y: dy / (2 * y))
-def sqrt(x: Array) -> Array:
-    return np.sqrt(x)
-
-
 @op(x=lambda dy, y: -0.5 * dy * (y * y * y))
 def rsqrt(x: Array) -> Array:
     return 1 / np.sqrt(x)
-
-
-@op(x=lambda dy, y: -dy * (y * y))
-def reciprocal(x: Array) -> Array:
-    return 1 / x
-
-
-@op(x=lambda dy, x: dy * np.cos(x))
-def sin(x: Array) -> Array:
-    return np.sin(x)
-
-
-@op(x=lambda dy, x: dy * -np.sin(x))
-def cos(x: Array) -> Array:
-    return np.cos(x)
-
-
-@op(x=lambda dy, y: dy * (1 + y * y))
-def tan(x: Array) -> Array:
-    return np.tan(x)
-
-
-@op(x=lambda dy, x: dy / np.sqrt(1 - x * x))
-def asin(x: Array) -> Array:
-    return np.arcsin(x)
-
-
-@op(x=lambda dy, x: -dy / np.sqrt(1 - x * x))
-def acos(x: Array) -> Array:
-    return np.arccos(x)
-
-
-@op(x=lambda dy, x: dy / (1 + x * x))
-def atan(x: Array) -> Array:
-    return np.arctan(x)
-
-
-@op(x=lambda dy, y: dy * (1 - y * y))
-def tanh(x: Array) -> Array:
-    return np.tanh(x)
 
 
 @op(x=lambda dy, y: dy * (1 - y) * y)
@@ -150,24 +85,31 @@ def _method(op: Op, doc: str) -> Callable[[Tensor], Tensor]:
         x = self if self._array.dtype.kind == "f" else self._floating()
         return x._apply(op, [x])
 
+    vars(method)["op"] = op
     return named(method, op.name, doc)
 
 
+def _ufunc(ufunc: np.ufunc, formula: Callable[..., Array], doc: str) -> Callable[[Tensor], Tensor]:
+    """The same, where numpy has the function and only its formula is left to write."""
+    forward = named(lambda x: ufunc(x), ufunc.__name__.replace("arc", "a"), doc)
+    return _method(Op(forward, {"x": formula}), doc)
+
+
 class Elementwise(Family):
-    exp = _method(exp, "e to the power of each element.")
-    log1p = _method(log1p, "`log(1 + x)`, exact for a small x too.")
-    log2 = _method(log2, "The logarithm to base 2.")
-    log10 = _method(log10, "The logarithm to base 10.")
-    sqrt = _method(sqrt, "The square root.")
+    exp = _ufunc(np.exp, lambda dy, y: dy * y, "e to the power of each element.")
+    log1p = _ufunc(np.log1p, lambda dy, x: dy / (1 + x), "`log(1 + x)`, exact for a small x too.")
+    log2 = _ufunc(np.log2, lambda dy, x: dy / (x * math.log(2)), "The logarithm to base 2.")
+    log10 = _ufunc(np.log10, lambda dy, x: dy / (x * math.log(10)), "The logarithm to base 10.")
+    sqrt = _ufunc(np.sqrt, lambda dy, y: dy / (2 * y), "The square root.")
+    reciprocal = _ufunc(np.reciprocal, lambda dy, y: -dy * (y * y), "`1 / x`.")
+    sin = _ufunc(np.sin, lambda dy, x: dy * np.cos(x), "The sine, of radians.")
+    cos = _ufunc(np.cos, lambda dy, x: dy * -np.sin(x), "The cosine, of radians.")
+    tan = _ufunc(np.tan, lambda dy, y: dy * (1 + y * y), "The tangent, of radians.")
+    asin = _ufunc(np.arcsin, lambda dy, x: dy / np.sqrt(1 - x * x), "The angle with this sine.")
+    acos = _ufunc(np.arccos, lambda dy, x: -dy / np.sqrt(1 - x * x), "The angle with this cosine.")
+    atan = _ufunc(np.arctan, lambda dy, x: dy / (1 + x * x), "The angle with this tangent.")
+    tanh = _ufunc(np.tanh, lambda dy, y: dy * (1 - y * y), "The hyperbolic tangent, from -1 to 1.")
     rsqrt = _method(rsqrt, "`1 / sqrt(x)`.")
-    reciprocal = _method(reciprocal, "`1 / x`.")
-    sin = _method(sin, "The sine, of radians.")
-    cos = _method(cos, "The cosine, of radians.")
-    tan = _method(tan, "The tangent, of radians.")
-    asin = _method(asin, "The angle with this sine.")
-    acos = _method(acos, "The angle with this cosine.")
-    atan = _method(atan, "The angle with this tangent.")
-    tanh = _method(tanh, "The hyperbolic tangent, which squeezes numbers into -1 to 1.")
     sigmoid = _method(sigmoid, "`1 / (1 + exp(-x))`, which squeezes numbers into 0 to 1.")
     erf = _method(erf, "The error function: the normal distribution's integral, from -1 to 1.")
 

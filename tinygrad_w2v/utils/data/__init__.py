@@ -1,9 +1,6 @@
 """Datasets, and the loader that cuts them into batches."""
 
-from ...compat.lacking import missing_name
 from .dataloader import DataLoader, default_collate
 from .dataset import Dataset, IterableDataset, Subset, TensorDataset, random_split
 from .sampler import *
 from .workers import get_worker_info
-
-__getattr__ = missing_name(__name__)
