@@ -297,6 +297,38 @@ def test_a_kink_inside_a_function_is_a_kink(judge):
     assert "In 1 step, rounding put" in verdict and status == 0
 
 
+@pytest.mark.parametrize(
+    "pick",
+    [
+        "F.max_pool1d(x[None], 2)",
+        "F.max_pool2d(x.view(1, 2, 2), 2)",
+        "F.adaptive_max_pool1d(x[None], 2)",
+        "x.amax()",
+        "(-x).amin()",
+        "x.max(0).values",
+    ],
+)
+@pytest.mark.parametrize("ours", [1 + 2e-7, 1], ids=["nearly", "exactly"])
+def test_a_tie_for_the_largest_is_a_kink(judge, pick, ours):
+    status, verdict = judge(f"""
+        w = torch.tensor([0.0, 1.0, -1.0, -2.0], requires_grad=True)
+        for rival in 0, 0, 0, {ours} if OURS else 1 - 2e-7:
+            x = w + torch.tensor([rival, 0.0, 0.0, 0.0])
+            {pick}.sum().backward()
+    """)
+    assert "In 1 step, rounding put" in verdict and status == 0
+
+
+def test_pooling_with_no_tie_excuses_nothing(judge):
+    script = """
+        w = torch.tensor([[0.1, 0.2, -0.3, -0.4, -0.5, 0.6]], requires_grad=True)
+        for step in range(1, 5):
+            F.max_pool1d(w.sin().relu(), 3, stride=1, padding=1).sum().backward()
+    """
+    status, verdict = judge(script, wrong_derivative("Sin", "step == 3"))
+    assert verdict.startswith("Step 3 differs in the gradient of w") and status == 1
+
+
 def test_an_optimizer_may_be_copied_saved_or_extended(judge):
     status, verdict = judge("""
         import copy, pickle

@@ -16,6 +16,8 @@ from ..events import Observer
 EPSILON = 2.0**-23  # float32's
 _SHARE = 5e-4  # of a tensor's largest value: a long sum, or exp of a large logit, comes near this
 _FLOAT64 = 1e-5  # what part of float32's allowance it gets
+# An operation with such a word in its name picks elements by their order, as pooling does.
+_PICKING = {"max", "min", "amax", "amin", "largest", "smallest", "topk", "sort"}
 
 
 def largest(array: Array) -> float:
@@ -107,8 +109,8 @@ class Rounding(Observer):
             gaps = [x - bound for bound in options if bound is not None]
         elif kind in ("maximum", "minimum", "compare", "divide_whole"):
             gaps = [x - inputs[1]._array]
-        elif op.name in ("max", "min", "largest", "smallest", "topk", "sort"):
-            values = np.unique(x)
+        elif _PICKING.intersection(op.name.split("_")):
+            values = np.sort(x, None)
             picked = np.isin(values, result._array)
             gaps = [np.diff(values)[picked[1:] | picked[:-1]]]
         else:
