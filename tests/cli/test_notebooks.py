@@ -64,6 +64,14 @@ def test_cells_run_in_the_notebooks_folder_without_their_magics(command, tmp_pat
     ) == (0, "3 4 5 ['%time', '!ls']\ntinygrad_w2v data\n", "")
 
 
+def test_a_future_import_holds_for_the_later_cells_as_in_a_kernel(command):
+    show = "def f(x: {}): pass\nprint(f.__annotations__)"
+    future = "import os\nfrom __future__ import (\n    division, annotations\n)"
+    quoted = "print('''\nfrom __future__ import division\n''')"
+    cells = show.format("int"), future, quoted, show.format("Later")
+    assert command("run", *cells) == (0, "".join(in_a_kernel(*cells)), "")
+
+
 def test_no_shell_line_is_run_and_each_is_named(command, tmp_path):
     cells = "!touch a \\\n  b\nif True:\n    !echo it's > c\nprint(1)", "%%bash\ntouch d"
     status, printed, shown = command("run", *cells, "pip install torch\nnames = !touch e")

@@ -14,36 +14,41 @@ _IPYTHON = re.compile(r"([\w., ]+=\s*)?[!%]|\?|pip |[\w.*]+\?+$")
 _WRAPPER = re.compile(r"%%capture.*|%%?(timeit|time|prun)\b( +-[nrpls] *\w+| +--?[\w-]+)* *")
 # These only change what is shown, so passing over them is not worth a word.
 _DISPLAY = r"%(matplotlib|config|\w*load_ext|autoreload|%html|%latex|%markdown)|\?|\S+\?$"
-# IPython allows these anywhere in a cell, and only `annotations` still means anything.
-_OLD_FUTURE = re.compile(r"(?m)^from __future__ import (?!.*annotations)\w[^;\\\n]*$")
 _SAY = "__import__('sys').stderr.write('{}: passed over `' + {!r} + '`\\n')"
 _IS_CODE = {"code": True, "markdown": False, "raw": False}
 
 
-def read_code(path: str, shown_as: str) -> dict[str, Any]:
-    """A script's name and source, or each code cell's, numbered as by Jupyter's "Run All"."""
+def read_code(path: str, shown_as: str) -> list[tuple[str, Any]]:
+    """The parts to compile and run in turn, each with its name for tracebacks.
+
+    A script is one part. A notebook has one for each statement, as in IPython, so that a
+    `__future__` import may stand anywhere. Its cells are numbered as by Jupyter's "Run All".
+    """
     if not path.endswith(".ipynb"):
-        return {shown_as: Path(path).read_bytes()}
+        return [(shown_as, Path(path).read_bytes())]
     try:
         cells = json.loads(Path(path).read_bytes())["cells"]
         sources = ["".join(cell["source"]) for cell in cells if _IS_CODE[cell["cell_type"]]]
     except (ValueError, LookupError, TypeError, RecursionError) as error:
         raise ValueError(f"{path} is not a notebook in Jupyter's format 4 ({error})") from None
-    named = {}
+    parts: list[tuple[str, Any]] = []
     for number, source in enumerate(filter(str.strip, sources), 1):
         name = f"{shown_as}, cell {number}"
         lines = _to_python(textwrap.dedent(re.sub("\r\n?", "\n", source)), f"cell {number}")
         linecache.cache[name] = 0, None, [f"{line}\n" for line in lines], name  # for tracebacks
-        named[name] = "\n".join(lines)
-    return named
+        try:
+            parts += [(name, ast.Module([each], [])) for each in ast.parse("\n".join(lines)).body]
+        except SyntaxError:  # which shows when the cell's turn comes
+            parts.append((name, "\n".join(lines)))
+    return parts
 
 
 def _to_python(source: str, cell: str) -> list[str]:
     """Mend the lines that Python refuses, so a `%` in a string or a formula is never touched."""
-    lines = _OLD_FUTURE.sub("", source.lstrip("\n")).split("\n")
+    lines = source.lstrip("\n").split("\n")
     while (at := _first_refused(lines)) is not None:
         if not (sign := _IPYTHON.match(line := lines[at].strip())):
-            break  # a plain syntax error, which shows when the cell's turn comes
+            break  # a plain syntax error
         indent = lines[at][: lines[at].index(line)]
         if _WRAPPER.match(line, sign.end(1) if sign[1] else 0):
             lines[at] = indent + _WRAPPER.sub("", line, count=1)

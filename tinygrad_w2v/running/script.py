@@ -4,6 +4,8 @@ Like `python`, this takes over the process: the script's threads and exit handle
 line, so `sys.argv`, `__main__` and the redirection are not put back.
 """
 
+import __future__
+
 import builtins
 import importlib
 import os
@@ -68,9 +70,12 @@ def run_as_main(path: str, args: Sequence[str], shown_as: str = "") -> int:
         os.chdir(os.path.dirname(file))  # as Jupyter does
         vars(main)["display"] = print
         sys.excepthook = traceback.print_exception  # the built-in one shows only lines of files
+    futures = 0
     try:
-        for name, source in parts.items():
-            exec(compile(source, name, "exec", dont_inherit=True), vars(main))
+        for name, source in parts:
+            code = compile(source, name, "exec", futures, dont_inherit=True)
+            futures |= code.co_flags & __future__.annotations.compiler_flag  # no other matters
+            exec(code, vars(main))
     except SystemExit as request:
         if request.code is None or isinstance(request.code, int):
             return request.code or 0
