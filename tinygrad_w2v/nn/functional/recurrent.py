@@ -1,7 +1,7 @@
 """What the recurrent layers compute: a state, carried through a sequence one step at a time.
 
-Each function takes `x` of shape (steps, batch, features), the first state and the weights. It
-returns every step's `h`, and the last state.
+Each function takes `x` of shape (steps, batch, features) or (steps, features), the first state and
+the weights. It returns every step's `h`, and the last state.
 """
 
 from typing import Any
@@ -32,8 +32,8 @@ def rnn(x: Tensor, state: State, weights: Weights, squash: Any) -> tuple[Tensor,
 def gru(x: Tensor, state: State, weights: Weights) -> tuple[Tensor, State]:
     """One gate chooses between the old state and news, and another what the news may draw on."""
     (h,), (w_x, w_h, b_x, b_h), outputs = state, weights, []
-    for x_reset, x_keep, x_news in zip(*linear(x, w_x, b_x).chunk(3, 2)):
-        h_reset, h_keep, h_news = linear(h, w_h, b_h).chunk(3, 1)
+    for x_reset, x_keep, x_news in zip(*linear(x, w_x, b_x).chunk(3, -1)):
+        h_reset, h_keep, h_news = linear(h, w_h, b_h).chunk(3, -1)
         reset, keep = (x_reset + h_reset).sigmoid(), (x_keep + h_keep).sigmoid()
         news = (x_news + reset * h_news).tanh()
         h = news + keep * (h - news)
@@ -67,7 +67,7 @@ def _lstm(x: Array, h: Array, c: Array, weight: Array, kept: Kept) -> Array:
         h = read * (memory := np.tanh(c))
         states.append(h)
         kept.steps.append((write, forget, news, read, old, memory))
-    kept.h = np.concatenate([*states, c]).reshape(len(x) + 2, *h.shape).mT.copy()
+    kept.h = np.concatenate([*states, c]).reshape(len(x) + 2, *h.shape).swapaxes(1, -1).copy()
     return kept.h[1:]
 
 
@@ -82,5 +82,6 @@ def _through_time(dy: Array, weight: Array, kept: Kept) -> Kept:
             d_forget, d_read = dc * old * forget * (1 - forget), dh * memory * read * (1 - read)
             dz.append(np.concatenate([d_write, d_forget, d_news, d_read]))
             dh, dc = weight.T @ dz[-1], dc * forget
-        kept.dy, kept.dh, kept.dc, kept.dz = dy, dh, dc, np.concatenate(dz[::-1], 1)
+        kept.dy, kept.dh, kept.dc = dy, dh, dc
+        kept.dz = np.concatenate([step.reshape(len(weight), -1) for step in dz[::-1]], 1)
     return kept

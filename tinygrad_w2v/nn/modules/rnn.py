@@ -22,13 +22,11 @@ WEIGHTS = "weight_ih", "weight_hh", "bias_ih", "bias_hh"
 class _Recurrent(Module):
     """What a cell, which takes one step, shares with a layer, which takes them all."""
 
-    def _add_weights(self, suffix: str, inputs: int, *args: Any, **factory: Any) -> list[str]:
+    def _add_weights(self, suffix: str, inputs: int, *args: Any, **factory: Any) -> None:
         rows = self._gates * self.hidden_size
         shapes = [(rows, inputs), (rows, self.hidden_size), (rows,), (rows,)]
-        names = [name + suffix for name in (WEIGHTS if self.bias else WEIGHTS[:2])]
-        for name, shape in zip(names, shapes):
-            self.register_parameter(name, empty_parameter(shape, *args, **factory))
-        return names
+        for name, shape in zip(WEIGHTS if self.bias else WEIGHTS[:2], shapes):
+            self.register_parameter(name + suffix, empty_parameter(shape, *args, **factory))
 
     def reset_parameters(self) -> None:
         """Draw every weight from ±1 / √hidden_size."""
@@ -68,9 +66,7 @@ class RNNCellBase(_Recurrent):
         if input.dim() not in (1, 2):
             raise ValueError(f"Expected input to be 1D or 2D, got {input.dim()}D instead")
         state = self._first_state(hx, input, *input.shape[:-1])
-        x, state = input.reshape(1, -1, input.size(-1)), [h.view(-1, h.size(-1)) for h in state]
-        _, state = self._steps(x, state, self._weights(""))
-        state = state if input.dim() == 2 else [part.squeeze(0) for part in state]
+        _, state = self._steps(input[None], state, self._weights(""))
         return tuple(state) if len(state) == 2 else state[0]
 
     def extra_repr(self) -> str:
@@ -104,11 +100,11 @@ class RNNBase(_Recurrent):
             raise ValueError("hidden_size and num_layers must be greater than zero")
         self.input_size, self.hidden_size, self.num_layers = input_size, hidden_size, num_layers
         self.bias, self.batch_first, self.dropout = bias, batch_first, float(probability(dropout))
-        self.bidirectional, self.proj_size, self._all_weights = bidirectional, proj_size, []
+        self.bidirectional, self.proj_size = bidirectional, proj_size
         for layer in range(num_layers):
             for suffix in (suffixes := self._suffixes(layer)):
                 inputs = hidden_size * len(suffixes) if layer else input_size
-                self._all_weights.append(self._add_weights(suffix, inputs, device, dtype))
+                self._add_weights(suffix, inputs, device, dtype)
         self.reset_parameters()
 
     def _suffixes(self, layer: int) -> list[str]:
@@ -120,61 +116,53 @@ class RNNBase(_Recurrent):
     @property
     def all_weights(self) -> list[list[Tensor]]:
         """The parameters of each layer and direction."""
-        return [[getattr(self, name) for name in names] for names in self._all_weights]
+        suffixes = [suffix for layer in range(self.num_layers) for suffix in self._suffixes(layer)]
+        return [self._weights(suffix)[: 4 if self.bias else 2] for suffix in suffixes]
 
     def __getstate__(self) -> dict[str, Any]:
         """With what torch needs to run a layer that was saved whole."""
-        names, weights = sum(self._all_weights, []), sum(self.all_weights, [])
-        return vars(self) | dict(mode=self.mode, _flat_weights_names=names, _flat_weights=weights)
+        return vars(self) | dict(mode=self.mode, _all_weights=self.all_weights)
 
     def flatten_parameters(self) -> None:
         """Does nothing, as in torch on the CPU."""
 
     def forward(self, input: Any, hx: Any = None) -> Any:
         if isinstance(input, PackedSequence):
-            output, state = self._run_packed(input, hx)
-        elif input.dim() == 3:
-            x = input.transpose(0, 1) if self.batch_first else input
-            (y,), state = self._run([x], self._first_states(hx, x, x.size(1)))
-            output = y.transpose(0, 1) if self.batch_first else y
-        elif input.dim() == 2:  # one sequence, which becomes a batch of one
-            state = [part.unsqueeze(1) for part in self._first_states(hx, input)]
-            (y,), state = self._run([input.unsqueeze(1)], state)
-            output, state = y.squeeze(1), [part.squeeze(1) for part in state]
-        else:
+            groups = [list(same) for _, same in itertools.groupby(input.batch_sizes.tolist())]
+            parts = input.data.split([sum(group) for group in groups])
+            runs = [part.view(len(group), group[0], -1) for part, group in zip(parts, groups)]
+            runs, state = self._run(runs, hx, input.sorted_indices)
+            return input._replace(data=cat([run.flatten(0, 1) for run in runs])), state
+        if input.dim() not in (2, 3):
             raise ValueError(f"Expected input to be 2D or 3D, got {input.dim()}D instead")
-        return output, tuple(state) if len(state) == 2 else state[0]
+        (y,), state = self._run([input.transpose(0, -2) if self.batch_first else input], hx)
+        return y.transpose(0, -2) if self.batch_first else y, state
 
-    def _first_states(self, hx: Any, x: Tensor, *batch: int) -> State:
-        if x.size(-1) != self.input_size or not len(x):
+    def _run(self, runs: list[Tensor], hx: Any, order: Any = None) -> tuple[list[Tensor], Any]:
+        """Go through every layer. The steps come in runs: a new one starts when a sequence ends.
+
+        `order` says where in the user's batch each sequence of the runs came from.
+        """
+        if runs[0].size(-1) != self.input_size or not len(runs[0]):
             raise RuntimeError(f"Expected one or more steps of input_size {self.input_size}")
-        return self._first_state(hx, x, self.num_layers * len(self._suffixes(0)), *batch)
-
-    def _run_packed(self, input: PackedSequence, hx: Any) -> tuple[Any, State]:
-        x, sizes, order, _ = input
-        state = self._first_states(hx, x, sizes[0].item())
-        groups = [list(same) for _, same in itertools.groupby(sizes.tolist())]
-        parts = x.split([sum(group) for group in groups])
-        runs = [part.view(len(group), group[0], -1) for part, group in zip(parts, groups)]
-        runs, state = self._run(runs, state if order is None else [h[:, order] for h in state])
-        state = state if order is None else [h.index_select(1, order.argsort()) for h in state]
-        return input._replace(data=cat([run.flatten(0, 1) for run in runs])), state
-
-    def _run(self, runs: list[Tensor], state: State) -> tuple[list[Tensor], State]:
-        """Go through every layer. The steps come in runs: a new one starts when a sequence ends."""
+        state = self._first_state(hx, runs[0], len(self.all_weights), *runs[0].shape[1:-1])
+        state = state if order is None else [h.index_select(1, order) for h in state]
         ends: list[State] = []
         for layer in range(self.num_layers):
             runs, ways = [F.dropout(x, self.dropout, self.training and layer > 0) for x in runs], []
             for suffix in self._suffixes(layer):
                 outputs, now = [], [part[len(ends)] for part in state]
                 for x in _in_order(runs, suffix):
-                    y, new = self._steps(x, [h[: x.size(1)] for h in now], self._weights(suffix))
-                    now = [cat([a, b[len(a) :]]) for a, b in zip(new, now)]  # the rest wait
+                    going = slice(None, *x.shape[1:-1])  # the first sequences; the rest wait
+                    y, new = self._steps(x, [h[going] for h in now], self._weights(suffix))
+                    now = [cat([a, b[len(a) :]]) for a, b in zip(new, now)]
                     outputs.append(y)
                 ways.append(_in_order(outputs, suffix))
                 ends.append(now)
-            runs = [cat(both, 2) for both in zip(*ways)] if self.bidirectional else ways[0]
-        return runs, [stack(parts) for parts in zip(*ends)]
+            runs = [cat(both, -1) for both in zip(*ways)] if self.bidirectional else ways[0]
+        state = [stack(parts) for parts in zip(*ends)]
+        state = state if order is None else [h.index_select(1, order.argsort()) for h in state]
+        return runs, tuple(state) if len(state) == 2 else state[0]
 
     def extra_repr(self) -> str:
         usual = dict(num_layers=1, bias=True, batch_first=False, dropout=0, bidirectional=False)
