@@ -23,6 +23,7 @@ RNN(2, 3) | 4,3,2
 RNN(2, 3, 2, 'relu', False, True) | 4,3,2 2,4,3 | x, y
 GRU(2, 3, 2, bidirectional=True, dropout=0.3) | 4,3,2 4,3,3 | x, y
 GRU(2, 3, batch_first=True) | 4,2 1,3 | x, y
+RNN(2, 3, 2, bidirectional=True, batch_first=True) | 4,2
 GRU(2, 3, bidirectional=True) | 4,3,2 2,3,3 | {PACKED}, y
 LSTM(2, 3, 3, batch_first=True, dropout=0.5) | 4,3,2
 LSTM(2, 3, bias=False, bidirectional=True) | 4,2 2,3 2,3 | x, (y, z)
@@ -43,6 +44,7 @@ MultiheadAttention(6, 2) | 4,3,6 | x, x, x
 MultiheadAttention(6, 3, 0.3, batch_first=True) | 3,4,6 | x, x, x, {PADDING}, True, {CAUSAL}
 MultiheadAttention(6, 2, 0.3) | 4,3,6 | x, x, x, None, False, {CAUSAL}, True, True
 MultiheadAttention(4, 2, 0, False, kdim=3, vdim=5) | 2,4 6,3 6,5 | x, y, z, None, True, None, False
+MultiheadAttention(4, 2, batch_first=True) | 3,4 | x, x, x
 MultiheadAttention(4, 2) | 2,3,4 5,3,4 6,2,5 | x, y, y, None, True, z
 Conv1d(2, 3, 3) | 4,2,7
 Conv1d(4, 6, 2, 2, 1, 2, 2, False) | 4,9
@@ -164,6 +166,20 @@ def test_a_whole_layer_moves_between_the_libraries(source, target):
             outputs.append(tensors_in(y)[0].detach().numpy())
             assert repr(module).startswith(code.partition("(")[0])
         np.testing.assert_allclose(*outputs, rtol=1e-4, atol=1e-4, err_msg=row)
+
+
+@pytest.mark.parametrize("option", ["add_bias_kv", "add_zero_attn"])
+def test_attention_that_torch_saved_with_an_option_we_lack_never_runs(option):
+    torch.save(torch.nn.MultiheadAttention(2, 1, **{option: True}), file := io.BytesIO())
+    x = tinygrad_w2v.ones(3, 2)
+    with pytest.raises(RuntimeError, match=option):
+        tinygrad_w2v.load(io.BytesIO(file.getvalue()))(x, x, x)
+
+
+def test_torch_can_use_our_list_of_parameters():
+    tinygrad_w2v.save(nn.ParameterList([tinygrad_w2v.ones(2)]), file := io.BytesIO())
+    loaded = torch.load(io.BytesIO(file.getvalue()), weights_only=False)
+    assert [weight.tolist() for weight in loaded] == [[1, 1]]
 
 
 FUNCTIONS = """

@@ -7,7 +7,6 @@ from .. import core
 from ..compat.caller import being_made
 from ..compat.lacking import refuse_torchs
 from ..tensors import Tensor
-from ..tensors.dims import copy_layout
 
 
 class Parameter(Tensor, core.Parameter):  # type: ignore[misc]
@@ -27,7 +26,7 @@ class Parameter(Tensor, core.Parameter):  # type: ignore[misc]
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         """As in torch: the values in memory of their own, and no gradient."""
         twin = memo[id(self)] = copy.copy(self)
-        twin._array = self._array.copy(copy_layout(self._array))
+        twin._array = self.detach().clone()._array
         vars(twin).update(copy.deepcopy(self._attributes(), memo))
         return twin
 

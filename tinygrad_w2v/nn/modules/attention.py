@@ -70,8 +70,7 @@ class MultiheadAttention(Module):
             raise lacks("the arguments add_bias_kv= and add_zero_attn=")
         if is_causal and attn_mask is None:
             raise RuntimeError("is_causal only describes attn_mask, so give that too")
-        turned = self.batch_first and query.dim() == 3
-        q, k, v = self._heads([x.transpose(0, 1) if turned else x for x in (query, key, value)])
+        q, k, v = self._heads([query, key, value])
         mask = None if attn_mask is None else as_scores(attn_mask, q)
         if mask is not None and mask.shape[-2:] != (sizes := (q.size(-2), k.size(-2))):
             raise RuntimeError(f"attn_mask has shape {mask.shape}, which should end in {sizes}")
@@ -90,10 +89,11 @@ class MultiheadAttention(Module):
         else:
             heads = F.scaled_dot_product_attention(q, k, v, mask, p)
         output = self.out_proj.forward(heads.permute(-2, *range(q.dim() - 2), -1).flatten(-2))
-        return output.transpose(0, 1) if turned else output, weights
+        return output.transpose(0, -2) if self.batch_first else output, weights
 
     def _heads(self, inputs: list[Tensor]) -> list[Tensor]:
-        """Project each (tokens, batch, features), and split it into (batch, heads, tokens, d)."""
+        """Project each input, and split it into (batch, heads, tokens, d)."""
+        inputs = [x.transpose(0, -2) for x in inputs] if self.batch_first else inputs
         joint, bias = self.in_proj_weight, self.in_proj_bias
         weights = [getattr(self, name) for name in SEPARATE] if joint is None else joint.chunk(3)
         projected = map(F.linear, inputs, weights, [None] * 3 if bias is None else bias.chunk(3))

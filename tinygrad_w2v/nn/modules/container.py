@@ -26,16 +26,12 @@ class _Numbered(Module):
     def __iter__(self) -> Iterator[Any]:
         return iter(self.__dict__[self._record].values())
 
-    def _name_at(self, index: int) -> str:
-        return list(self.__dict__[self._record])[index]
-
     def __getitem__(self, index: Any) -> Any:
-        if isinstance(index, slice):
-            return type(self)(list(self)[index])
-        return self.__dict__[self._record][self._name_at(index)]
+        found = list(self.__dict__[self._record].values())[index]
+        return type(self)(found) if isinstance(index, slice) else found
 
     def __setitem__(self, index: int, item: Any) -> None:
-        self._file_member(self._record, self._name_at(index), item)
+        self._file_member(self._record, list(self.__dict__[self._record])[index], item)
 
     def append(self, module: Any) -> Self:
         """Add one at the end."""
@@ -58,10 +54,10 @@ class Sequential(_Numbered):
     """Modules run one after the other, each on the result of the one before."""
 
     def __init__(self, *args: Any) -> None:
+        super().__init__()
         named = len(args) == 1 and isinstance(args[0], OrderedDict)
-        super().__init__(() if named else args)
-        for name, module in args[0].items() if named else ():
-            self.add_module(name, module)
+        for name, module in args[0].items() if named else enumerate(args):
+            self.add_module(str(name), module)
 
     def forward(self, input: Any) -> Any:
         for module in self._modules.values():
