@@ -59,11 +59,3 @@ def _slopes(op: ops.Op, dy: Array, arguments: list[Any], place: int) -> Array:
 
 def _spell(value: Any) -> str:
     return f"array({value.tolist()})" if isinstance(value, np.ndarray) else str(value)
-
-
-def count_visits(tensor: Any) -> list[Array]:
-    """A list that grows by one with each visit to the tensor's node."""
-    visits: Any = []
-    backward = tensor._node.backward
-    tensor._node.backward = lambda dy: visits.append(dy) or backward(dy)
-    return visits
