@@ -76,32 +76,26 @@ def is_anomaly_enabled() -> bool:
     return _detector in watchers
 
 
-def _switch(on: bool, check_nan: bool) -> tuple[bool, bool]:
-    """Returns the settings that held before."""
-    before = is_anomaly_enabled(), _detector.check_nan
-    watchers[:] = [other for other in watchers if other is not _detector] + [_detector] * bool(on)
-    _detector.check_nan = check_nan
-    return before
+class set_detect_anomaly:
+    """Turn anomaly mode on or off at once. Used in a `with`, it is set back at the end."""
+
+    def __init__(self, mode: bool, check_nan: bool = True) -> None:
+        self.before = is_anomaly_enabled(), _detector.check_nan
+        watchers[:] = [one for one in watchers if one is not _detector] + [_detector] * bool(mode)
+        _detector.check_nan = check_nan
+
+    def __enter__(self) -> None:
+        """The mode is set already."""
+
+    def __exit__(self, *exception: object) -> None:
+        set_detect_anomaly(*self.before)
 
 
-class detect_anomaly:
+class detect_anomaly(set_detect_anomaly):
     """Anomaly mode, inside a `with` block. Put the forward pass in it too."""
 
     def __init__(self, check_nan: bool = True) -> None:
         self.check_nan = check_nan
 
     def __enter__(self) -> None:
-        self.before = _switch(True, self.check_nan)
-
-    def __exit__(self, *exception: object) -> None:
-        _switch(*self.before)
-
-
-class set_detect_anomaly(detect_anomaly):
-    """Turn anomaly mode on or off at once. Used in a `with`, it is set back at the end."""
-
-    def __init__(self, mode: bool, check_nan: bool = True) -> None:
-        self.before = _switch(mode, check_nan)
-
-    def __enter__(self) -> None:
-        pass
+        super().__init__(True, self.check_nan)
