@@ -15,7 +15,7 @@ from ..tensors.watch import numbers
 _MOST_NUMBERS = 4  # an array of up to this many is written out
 
 
-def memory_of(tensor: Any) -> Any:
+def storage(tensor: Any) -> Any:
     """The array that a tensor shares with its views, its `.data` and its `.detach()`."""
     return storage_of(tensor._array)
 

@@ -8,8 +8,9 @@ from ..compat.node_names import title_of
 from ..tensors import Tensor, walk
 from .describe import saved, size, spelled
 from .formulas import formula
-from .history import gradients, lines, saves
 from .names import Names
+from .tracing import gradients, saves
+from .why import lines
 
 _MOST_NODES = 80  # a larger graph is cut, to this many rows and this many nodes in a row:
 _CUT_ROWS, _CUT_WIDTH = 10, 4
@@ -67,7 +68,7 @@ def draw(loss: Tensor, path: FilePath | None = None) -> Any:
         notice = f"Cut: only {len(drawn)} nodes near the loss are drawn, of {len(nodes):,}"
         picture.attr(label=notice, labelloc="top")
     if path is not None:
-        picture.write(path)
+        picture.save(path)
     return picture
 
 

@@ -9,14 +9,18 @@ from ..compat.node_names import title_of
 from ..compat.notes import Notes
 from ..tensors.arrays import quiet
 from ..tensors.watch import watchers
-from .describe import memory_of, printable, size, sized, spelled
+from .describe import printable, saved, size, sized, spelled, storage
 from .events import current
 from .formulas import formula
-from .history import History, lines, saves
 from .names import Names
+from .why import History, lines
 
 MOST_ROWS = 200  # operations printed for one backward pass; `rows` has them all
 MOST_PASSES = 8  # backward passes in which to wait for a first update
+
+# These are kept for `draw`, for as long as each node lives.
+saves: Notes[str] = Notes()  # what it held, before the backward pass freed that
+gradients: Notes[str] = Notes()  # the gradient that reached it
 
 
 class Row(NamedTuple):
@@ -59,8 +63,11 @@ class Trace(History):
             row = "leaf", node.shape, size(grad), spelled(grad), outcome
             self._table.append(Row(*row, leaf=name))
 
+    def visiting(self, node: Any) -> None:
+        saves[node] = saved(node)
+
     def visited(self, node: Any, grad: Any, parts: Any) -> None:
-        super().visited(node, grad, parts)
+        gradients[node] = sized(grad)
         if parts:  # autograd.grad() skips the nodes that it does not need
             row = title_of(node.op), node.shape, size(grad), spelled(grad), formula(node)
             self._table.append(Row(*row, lines.get(node), saves.get(node)))
@@ -82,9 +89,9 @@ class Trace(History):
         self.sections.append((heading, changes or ["nothing changed"]))
 
     def wrote(self, tensor: Any, *_: Any) -> None:
-        heading, memory = f"by hand at {user_line()}", memory_of(tensor)
+        heading, memory = f"by hand at {user_line()}", storage(tensor)
         for leaf, _ in () if current.call else self._seen.items():
-            is_its = any(x is not None and memory_of(x) is memory for x in (leaf, leaf._grad))
+            is_its = any(x is not None and storage(x) is memory for x in (leaf, leaf._grad))
             if is_its and (changes := self._changes(leaf)):
                 earlier = self.sections.pop()[1] if self.sections[-1][0] == heading else []
                 self.sections.append((heading, earlier + changes))

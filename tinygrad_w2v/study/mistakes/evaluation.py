@@ -8,7 +8,7 @@ import numpy as np
 
 from ...compat.caller import Line, user_frames, user_line
 from ...core.graph import mode
-from ..describe import memory_of
+from ..describe import storage
 from .losses import is_output
 from .run import Run, Weight, on
 
@@ -21,7 +21,7 @@ def _note_mode(run: Run, x: Any, result: Any, has_modes: Any, training: bool, *_
     calls = (frame for frame in user_frames() if frame.f_code.co_name != "forward")
     use = mode.recording, *(Line(frame.f_code.co_filename, frame.f_lineno) for frame in calls)
     if has_modes and training and (left_in_training, use) not in run.excused:
-        run.notes[left_in_training][memory_of(result)] = {use}
+        run.notes[left_in_training][storage(result)] = {use}
         # To sample with dropout on purpose, a program gives it the same input again and again.
         inputs = run.facts.setdefault(use, deque(maxlen=1000))
         inputs.append((run.updates, zlib.crc32(x._array.tobytes())))
@@ -45,12 +45,12 @@ def left_in_training(run: Run, kind: str, inputs: Any, result: Any, options: Any
     F.dropout `training=self.training`.
     """
     notes = run.notes[left_in_training]
-    marked = list(filter(None, (notes.get(memory_of(x)) for x in inputs)))
+    marked = list(filter(None, (notes.get(storage(x)) for x in inputs)))
     # A mean over the batch or over samples is no longer a prediction of one run of the model.
     if marked and (result._node or kind != "mean" or result.shape[:1] == inputs[0].shape[:1]):
-        notes[memory_of(result)] = notes[result._node or result] = uses = set().union(*marked)
+        notes[storage(result)] = notes[result._node or result] = uses = set().union(*marked)
         compares = kind == "sub" or (kind == "compare" and options[0] in (np.equal, np.not_equal))
-        data = [x for x in inputs if not notes.get(memory_of(x)) and not is_output(run, x)]
+        data = [x for x in inputs if not notes.get(storage(x)) and not is_output(run, x)]
         with_targets = compares and data and inputs[0].shape == inputs[1].shape != ()
         is_scored = with_targets or kind.endswith(("loss", "entropy", "logits"))
         for use in uses if is_scored and (run.updates or "loaded" in run.facts) else ():
@@ -62,7 +62,7 @@ def _follow_positions(run: Run, source: Any, result: Any, *_: Any) -> None:
     """argmax() is no operation, so its result is marked here."""
     if hasattr(source, "_array") and hasattr(result, "_array"):
         notes = run.notes[left_in_training]
-        notes[memory_of(result)] = notes.get(memory_of(source))
+        notes[storage(result)] = notes.get(storage(source))
 
 
 @on("started")
@@ -111,5 +111,5 @@ def uncopied_state(run: Run, module: Any, _: None, state: Any, *others: Any) -> 
     run.facts["loaded"] = True  # so a model may be trained, though no update was seen
     for value in state.values() if isinstance(state, dict) else ():
         line, kept_at = run.notes[uncopied_state].get(value, (None, 0))
-        if line and run.notes["changed"].get(memory_of(value), 0) > kept_at:
+        if line and run.notes["changed"].get(storage(value), 0) > kept_at:
             run.suspect(uncopied_state, line)

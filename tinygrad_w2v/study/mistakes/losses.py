@@ -7,7 +7,7 @@ import numpy as np
 from ...compat.caller import called_function, user_frames, user_line
 from ...tensors.arrays import quiet
 from ...tensors.walk import sources
-from ..describe import memory_of
+from ..describe import storage
 from .run import Run, on
 
 _MOVES = "reshape", "permute", "take", "cast", "join"
@@ -114,7 +114,7 @@ def broadcast_accuracy(run: Run, kind: str, inputs: Any, result: Any, options: A
 
     Fix: Give the two one shape, with .squeeze(1) on the first or .unsqueeze(1) on the second.
     """
-    if options[0] in (np.equal, np.not_equal) and len({id(memory_of(x)) for x in inputs}) > 1:
+    if options[0] in (np.equal, np.not_equal) and len({id(storage(x)) for x in inputs}) > 1:
         _note_square(run, broadcast_accuracy, inputs, result)
 
 

@@ -21,7 +21,7 @@ from ...compat.caller import Line, being_made, called_function, user_line
 from ...compat.node_names import kind_of
 from ...compat.notes import Notes
 from ...nn import Module, Parameter
-from ..describe import memory_of, size
+from ..describe import size, storage
 from ..events import Observer, current
 from ..names import Names
 from .findings import Findings
@@ -105,7 +105,7 @@ class Run(Findings, Observer, Origins):
 
     def introduce(self, weight: Weight, leaf: Any) -> None:
         """Note its name, and its values before training."""
-        weight.array, self.owners[memory_of(leaf)] = leaf._array, weight.node
+        weight.array, self.owners[storage(leaf)] = leaf._array, weight.node
         if not weight.name and (weight.is_weight or weight.updates):
             self.names = self.names or Names()
             weight.name, weight.checksum = self.names.of(leaf), zlib.crc32(leaf._array.tobytes())
@@ -162,7 +162,7 @@ class Run(Findings, Observer, Origins):
     def wrote(self, tensor: Any, *_: Any) -> None:
         """A change to a leaf is an update by hand if its `.grad` has just been read."""
         super().wrote(tensor)
-        weight = self.weights.get(tensor._node or self.owners.get(memory_of(tensor)))
+        weight = self.weights.get(tensor._node or self.owners.get(storage(tensor)))
         if weight and not current.call and weight.node.tensor is not None:
             self.tell("made_weight", weight)
             # An Embedding with max_norm shortens its rows in the forward pass, which is no update.
@@ -177,7 +177,7 @@ class Run(Findings, Observer, Origins):
             self.spent[grad] = size(grad)
         weight.seen = size(grad) if weight.seen is None else weight.seen  # it came from a closure
         weight.ever_nonzero |= bool(weight.seen or weight.arrived)
-        self.notes["changed"][memory_of(weight.node.tensor)] = self.updates
+        self.notes["changed"][storage(weight.node.tensor)] = self.updates
         self.tell("updated", weight, line, by_step)
         weight.unused, weight.arrived = False, 0
 

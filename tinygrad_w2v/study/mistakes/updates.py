@@ -5,7 +5,7 @@ from typing import Any
 
 from ...compat.caller import Line, user_line
 from ...tensors.watch import is_finite
-from ..describe import memory_of, size
+from ..describe import size, storage
 from ..events import current
 from .run import Run, Weight, on
 
@@ -101,9 +101,9 @@ def lost_leaf(run: Run, kind: str, inputs: Any, result: Any, options: Any) -> No
     """
     # `x - eps * x.grad.sign()` makes an adversarial input, which is meant to be a new tensor.
     notes = run.notes[lost_leaf]  # True on memory that comes from a .grad; a line on a new tensor
-    if kind not in ("stepwise", "compare") and any(notes.get(memory_of(x)) for x in inputs):
-        notes[memory_of(result)] = True
-        if kind in ("add", "sub") and run.owners.get(memory_of(inputs[0])) and not current.call:
+    if kind not in ("stepwise", "compare") and any(notes.get(storage(x)) for x in inputs):
+        notes[storage(result)] = True
+        if kind in ("add", "sub") and run.owners.get(storage(inputs[0])) and not current.call:
             notes[result] = line = user_line()
             run.facts.setdefault((lost_leaf, result.shape), set()).add((lost_leaf, line))
             if kind == "sub" and _REBINDS.search(line.code):
@@ -113,7 +113,7 @@ def lost_leaf(run: Run, kind: str, inputs: Any, result: Any, options: Any) -> No
 @on("read_grad")
 def _follow_grad(run: Run, tensor: Any, grad: Any) -> None:
     if grad is not None:
-        run.notes[lost_leaf][memory_of(grad)] = True
+        run.notes[lost_leaf][storage(grad)] = True
     elif (line := run.notes[lost_leaf].get(tensor)) and tensor._node not in run.weights:
         run.suspect(lost_leaf, line)
 
