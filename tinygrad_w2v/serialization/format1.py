@@ -12,24 +12,30 @@ from typing import Any
 
 import numpy as np
 
-from .. import devices, dtypes
-from .values import array_from
+from ..compat import devices, dtypes
+from ..nn import Parameter
+from ..tensors import Size, Tensor
+from .makers import array_from, sparse
 
-_SEQUENCES = {kind.__name__: kind for kind in (list, tuple, set, frozenset)}
+_SEQUENCES = {kind.__name__: kind for kind in (list, tuple, set, frozenset, Size)}
 _MAPPINGS = {kind.__name__: kind for kind in (dict, OrderedDict, Counter)}
 
 
-def read(members: dict[str, Any], tensor: Any, parameter: Any, sparse: Any, size: Any) -> Any:
-    """The value in the file. The functions make the kinds that they are named for."""
+def read(members: dict[str, Any]) -> Any:
+    """The value in the file."""
     arrays = {name.removesuffix(".npy"): _array(data) for name, data in members.items()}
+
+    def tensor(name: str) -> Tensor:
+        dtypes.check_supported(arrays[name].dtype)
+        return Tensor._wrap(arrays[name])
 
     def decode(value: Any) -> Any:
         match value:
             case ["Tensor" | "Parameter" as kind, name, requires_grad]:
-                plain = tensor(arrays[name], requires_grad)
-                return plain if kind == "Tensor" else parameter(plain, requires_grad)
+                plain = tensor(name).requires_grad_(requires_grad)
+                return plain if kind == "Tensor" else Parameter(plain, requires_grad)
             case ["sparse", shape, rows, values]:
-                return sparse(tensor(arrays[rows][None]), tensor(arrays[values]), tuple(shape))
+                return sparse(tensor(rows)[None], tensor(values), shape)
             case ["array" | "scalar" | "bytes" as kind, name]:
                 array = arrays[name]
                 return array if kind == "array" else array[()] if kind == "scalar" else bytes(array)
@@ -38,7 +44,7 @@ def read(members: dict[str, Any], tensor: Any, parameter: Any, sparse: Any, size
             case [kind, items] if kind in _MAPPINGS:
                 return _MAPPINGS[kind]({decode(key): decode(item) for key, item in items})
             case [kind, items]:
-                return (_SEQUENCES | {"Size": size})[kind]([decode(item) for item in items])
+                return _SEQUENCES[kind]([decode(item) for item in items])
         return value
 
     return decode(json.loads(arrays["contents"].tobytes())["value"])
