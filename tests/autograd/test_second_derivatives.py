@@ -90,7 +90,7 @@ test_as_in_torch = sessions(
     a_users_function=SQUARE
     + """
         (slope,) = grad(Square.apply(Square.apply(x)).sum(), x, create_graph=True)
-        grad(slope.sum(), x), torch.autograd.gradgradcheck(Square.apply, x)
+        grad(slope.sum(), x), torch.autograd.gradgradcheck(Square.apply, x), torch.rand(1)
         class Both(torch.autograd.Function):
             @staticmethod
             def forward(x, scale=3):

@@ -9,7 +9,7 @@ from ..compat.caller import warn
 from ..compat.lacking import torch_keywords
 from ..core.ops import Array
 from ..tensors import Tensor
-from ..tensors.creation import from_numpy, zeros_like
+from ..tensors.creation import zeros_like
 from ..tensors.passes import several
 from .functional import blocks
 from .gradients import grad
@@ -41,18 +41,18 @@ def gradgradcheck(
     func: Callable[..., Any], inputs: Any, grad_outputs: Any = None, **options: Any
 ) -> bool:
     """`gradcheck` of the backward pass itself, and so of second derivatives."""
-    inputs, random = several(inputs), np.random.default_rng(0)
-    if grad_outputs is None:
-        outputs = [y for y in several(func(*inputs)) if y.requires_grad]
-        seeds = [from_numpy(np.array(random.uniform(-1, 1, y.shape))).type_as(y) for y in outputs]
-        grad_outputs = [seed.requires_grad_() for seed in seeds]
+    inputs = several(inputs)
+    variables = _variables(inputs)
+
+    def outputs() -> list[Tensor]:
+        return [y for y in several(func(*inputs)) if y.requires_grad]
 
     def gradients(*_: Any) -> list[Tensor]:
-        outputs = [y for y in several(func(*inputs)) if y.requires_grad]
-        variables = _variables(inputs)
-        found = grad(outputs, variables, grad_outputs, create_graph=True, allow_unused=True)
+        found = grad(outputs(), variables, grad_outputs, create_graph=True, allow_unused=True)
         return [g for g in found if g is not None]
 
+    if grad_outputs is None:
+        grad_outputs = [zeros_like(y).uniform_(-1, 1).requires_grad_() for y in outputs()]
     return gradcheck(gradients, inputs + several(grad_outputs), **options)
 
 
@@ -71,10 +71,12 @@ def _faults(run: Any, variables: Any, eps: float, atol: float, rtol: float) -> I
     checked = [i for i, y in enumerate(outputs) if y.requires_grad]
     checked = checked or [i for i, y in enumerate(outputs) if y.is_floating_point()]
     for position, x in enumerate(variables):
-        slopes = _slopes(lambda: [y.detach().double().numpy().copy() for y in run()], x._array, eps)
+        above = [_nudged(run, x._array, index, eps) for index in np.ndindex(x.shape)]
+        below = [_nudged(run, x._array, index, -eps) for index in np.ndindex(x.shape)]
         for i in checked:
             y, analytical = outputs[i], blocks(outputs[i], [x])[0]._array
-            numerical = np.array([slope[i].ravel() for slope in slopes]).T.reshape(analytical.shape)
+            rises = np.array([high[i] - low[i] for high, low in zip(above, below)])
+            numerical = rises.T.reshape(analytical.shape) / (2 * eps)
             if not np.allclose(analytical, numerical, rtol, atol):
                 yield (
                     f"Jacobian mismatch for output {i} with respect to input {position},\n"
@@ -86,19 +88,14 @@ def _faults(run: Any, variables: Any, eps: float, atol: float, rtol: float) -> I
                 yield "backward not multiplied by grad_output: the chain rule needs that factor"
 
 
-def _slopes(run: Callable[[], list[Array]], x: Array, eps: float) -> list[list[Array]]:
-    """For each element of `x`, how fast each output moves with it."""
-    slopes = []
-    for index in np.ndindex(x.shape):
-        value, sides = x[index], []
-        try:
-            for step in eps, -eps:
-                x[index] = value + step
-                sides.append(run())
-        finally:
-            x[index] = value
-        slopes.append([(above - below) / (2 * eps) for above, below in zip(*sides)])
-    return slopes
+def _nudged(run: Any, x: Array, index: tuple[int, ...], step: float) -> list[Array]:
+    """Each output's values, with one element of `x` moved by `step`."""
+    value = x[index]
+    try:
+        x[index] = value + step
+        return [y.detach().double().numpy().flatten() for y in run()]
+    finally:
+        x[index] = value
 
 
 def _keeps_zeros(y: Tensor, x: Tensor) -> bool:

@@ -3,7 +3,7 @@
 import functools
 import inspect
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from types import SimpleNamespace
 from typing import Any
 
@@ -45,8 +45,8 @@ mark_missing(FunctionCtx, "mark_dirty save_for_forward set_materialize_grads")
 class _Argument(Derivative):
     """Stands for an argument on its edge. The user's backward is the formula for all of them."""
 
-    def __init__(self, position: int) -> None:
-        self.position, self.needs = position, []
+    def __init__(self, position: int, x: Tensor) -> None:
+        self.position, self.dtype, self.needs = position, x._array.dtype, []
 
 
 class _Arrived(dict[int, Any]):
@@ -64,83 +64,79 @@ class Call(Node):
 
     op: Any
     edges: list[Any]
-    outputs: list[Any]
 
     def __init__(self, function: Any, ctx: FunctionCtx, args: Any, outputs: list[Any]) -> None:
         self.function, self.ctx, name = function, ctx, function.__name__
-        self.outputs = [
-            (y._array.shape, y.dtype) if isinstance(y, Tensor) else None for y in outputs
-        ]
-        self.inputs = [x._array.dtype if isinstance(x, Tensor) else None for x in args]
+        self.kinds: Any = [(y.shape, y.dtype) if isinstance(y, Tensor) else None for y in outputs]
         self.saved_outputs = [_position(x, outputs) for x in ctx.saved_tensors]
-        # The first edge holds what was saved, so that it is checked and freed like any other's.
-        saved, ctx.saved_tensors = list(ctx.saved_tensors), ()
-        edges: list[Any] = []
-        derivatives = [_Argument(at) for at, x in enumerate(args) if isinstance(x, Tensor)]
-        for derivative in derivatives:
-            if (x := args[derivative.position]).requires_grad:
-                edges.append((x._node, derivative, [] if edges else saved))
         self.nodes: Any = weakref.WeakValueDictionary()  # the results' nodes, which hold this one
-        op: Any = SimpleNamespace(name=name, forward=function.backward, derivatives=derivatives)
-        super().__init__(op, edges, ())
+        inputs = {_Argument(at, x): x for at, x in enumerate(args) if isinstance(x, Tensor)}
+        op: Any = SimpleNamespace(name=name, forward=function.backward, derivatives=list(inputs))
+        super().__init__(op, [(x._node, d, []) for d, x in inputs.items() if x.requires_grad], ())
+        # The first edge holds what was saved, so that it is checked and freed like any other's.
+        self.edges[0][2].extend(ctx.saved_tensors)
+        ctx.saved_tensors = ()
 
-    def node_for(self, position: int) -> Node:
-        if len(self.outputs) > 1:
-            return self.nodes.setdefault(position, Output(self, position))
-        self.shape = self.outputs[0][0]
+    def node_for(self, position: int, y: Tensor) -> Node:
+        """The node of the result `y`."""
+        if len(self.kinds) > 1:
+            return self.nodes.setdefault(position, Output(self, position, y))
+        self.shape = y._array.shape
         return self
 
     def backward(self, dy: Any) -> Parts:
         arrived = dy if type(dy) is _Arrived else {0: dy}
         traced = any(type(dy) is Traced for dy in arrived.values())
-        grads = [kind and zeros(kind[0], dtype=kind[1]) for kind in self.outputs]
+        grads = [kind and zeros(kind[0], dtype=kind[1]) for kind in self.kinds]
         for position, values in arrived.items():
             grads[position] = as_tensor(values, Tensor._wrap)
         saved = list(self.edges[0][2])
-        for at, which in enumerate(self.saved_outputs):
-            if traced and which is not None and not saved[at].requires_grad:
-                saved[at] = saved[at].detach()  # a saved result gets its history back
-                saved[at]._node = self.node_for(which) if saved[at].is_floating_point() else None
+        for at, (x, which) in enumerate(zip(saved, self.saved_outputs)):
+            if traced and which is not None and x.is_floating_point() and not x.requires_grad:
+                saved[at] = x.detach()  # a saved result gets its history back
+                saved[at]._node = self.node_for(which, x)
         self.ctx.saved_tensors = tuple(saved)
         with set_grad_enabled(traced):
-            results = self.function.backward(self.ctx, *grads)
+            results = _as_tuple(self.function.backward(self.ctx, *grads))
         self.ctx.saved_tensors = ()
-        results, count = results if isinstance(results, tuple) else (results,), len(self.inputs)
+        return list(self._parts(results, traced))
+
+    def _parts(self, results: tuple[Any, ...], traced: bool) -> Iterator[tuple[Node, Any]]:
+        """What the user's backward returned, checked and laid along the edges."""
+        name, count = f"{self.op.name}Backward", len(self.ctx.needs_input_grad)
         if len(results) < count or any(extra is not None for extra in results[count:]):
             raise RuntimeError(
-                f"function {self.op.name}Backward returned an incorrect number of gradients "
-                f"(expected {count}, got {len(results)}): return one for each argument of "
-                "forward, or None."
+                f"function {name} returned an incorrect number of gradients (expected {count}, "
+                f"got {len(results)}): return one for each argument of forward, or None."
             )
-        parts: list[Any] = []
-        for source, derivative, _ in self.edges:
-            if (part := results[derivative.position]) is not None:
-                part = self._checked(part, source)._cast(self.inputs[derivative.position]).clone()
-                parts.append((source, Traced(part) if traced else part._array))
-        return parts
-
-    def _checked(self, part: Tensor, source: Node) -> Tensor:
-        name = f"{self.op.name}Backward"
-        if not isinstance(part, Tensor):
-            raise RuntimeError(f"{name} must return Tensors or None, not {type(part).__name__}")
-        sizes = zip(reversed(source.shape), reversed(part.shape))
-        if part.ndim < len(source.shape) or any(own not in (1, given) for own, given in sizes):
-            raise RuntimeError(
-                f"Function {name} returned an invalid gradient - got {list(part.shape)} "
-                f"but expected shape compatible with {list(source.shape)}"
-            )
-        return part.to_dense()
+        for source, argument, _ in self.edges:
+            if (part := results[argument.position]) is None:
+                continue
+            if not isinstance(part, Tensor):
+                raise RuntimeError(f"{name} must return Tensors or None, not {type(part).__name__}")
+            sizes = zip(reversed(source.shape), reversed(part.shape))
+            if part.ndim < len(source.shape) or any(own not in (1, given) for own, given in sizes):
+                raise RuntimeError(
+                    f"Function {name} returned an invalid gradient - got {list(part.shape)} "
+                    f"but expected shape compatible with {list(source.shape)}"
+                )
+            part = part.to_dense()._cast(argument.dtype).clone()
+            yield source, Traced(part) if traced else part._array
 
 
 class Output(Node):
     """One of a call's several results. Its gradient waits at the call for the others'."""
 
-    def __init__(self, call: Call, position: int) -> None:
-        super().__init__(call.op, [(call, call.op.derivatives[0], [])], call.outputs[position][0])
+    def __init__(self, call: Call, position: int, y: Tensor) -> None:
+        super().__init__(call.op, [(call, call.op.derivatives[0], [])], y._array.shape)
         self.call, self.function, self.position = call, call.function, position
 
     def backward(self, dy: Any) -> Any:
         return [(self.call, _Arrived({self.position: dy}))]
+
+
+def _as_tuple(value: Any) -> tuple[Any, ...]:
+    return value if isinstance(value, tuple) else (value,)
 
 
 def _position(x: Any, values: Any) -> int | None:
@@ -180,7 +176,7 @@ class Function:
             result = cls.forward(*args) if cls.setup_context else cls.forward(ctx, *args)
             if cls.setup_context:
                 cls.setup_context(ctx, args, result)
-        outputs = list(result) if isinstance(result, tuple) else [result]
+        outputs = list(_as_tuple(result))
         call = mode.recording and any(ctx.needs_input_grad) and Call(cls, ctx, args, outputs)
         for position, y in enumerate(outputs):
             if not isinstance(y, Tensor):
@@ -190,7 +186,7 @@ class Function:
                 others = [x for x in inputs + outputs[:position] if isinstance(x, Tensor)]
                 if any(memory_of(y._array) is memory_of(x._array) for x in others):
                     own._array = y._array.copy()  # or a write to it would pass by our backward
-                own._node = call.node_for(position)
+                own._node = call.node_for(position, y)
                 for watcher in watchers:
                     watcher.computed(call.op, inputs, own, ())
         return tuple(outputs) if isinstance(result, tuple) else outputs[0]
@@ -214,8 +210,7 @@ def once_differentiable(backward: Callable[..., Any]) -> Callable[..., Any]:
     @functools.wraps(backward)
     def call(ctx: Any, *grads: Any) -> Any:
         with no_grad():
-            results = backward(ctx, *grads)
-        results = results if isinstance(results, tuple) else (results,)
+            results = _as_tuple(backward(ctx, *grads))
         return tuple(_Once.apply(x, *grads) if isinstance(x, Tensor) else x for x in results)
 
     return call

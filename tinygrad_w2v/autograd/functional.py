@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import Any
 
-from ..compat.lacking import lacks
 from ..tensors import Tensor
 from ..tensors.creation import zeros_like
 from ..tensors.families.joining import stack
@@ -38,15 +37,12 @@ def jacobian(
     create_graph: bool = False,
     strict: bool = False,
     vectorize: bool = False,
-    strategy: str = "reverse-mode",
 ) -> Any:
     """The derivative of each element of `func(*inputs)` by each element of the inputs.
 
     Tuples of outputs and of inputs give tuples, outputs outermost. `vectorize` only changes how
     torch gets the same numbers.
     """
-    if strategy != "reverse-mode":
-        raise lacks(f"the strategy {strategy!r}")
     points = [
         x.clone() if create_graph and x.requires_grad else x.detach().requires_grad_()
         for x in _as_tuple(inputs)
