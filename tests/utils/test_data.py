@@ -136,7 +136,10 @@ test_as_in_torch = sessions(
         list(data.DataLoader(Squares(), 2, sampler=[4, 0, 1])), list(data.DataLoader(Stream(), 2))
         [list(part) for part in data.random_split(Squares(), [0.5, 0.5])]
         [part.indices for part in data.random_split(Squares(), [4, 1])]
+        [part.indices for part in data.random_split(Squares(), np.array([0, 2, 3]))]
+        [part.indices for part in data.random_split([], [0.5, 0.5])]
         data.random_split(Squares(), [4, 4])
+        data.random_split(Squares(), [4.0, 1.0])
         data.DataLoader(Stream(), shuffle=True)
         data.DataLoader(Squares(), batch_size=0)
         data.DataLoader([], shuffle=True)

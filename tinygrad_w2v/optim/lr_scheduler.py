@@ -130,8 +130,11 @@ class MultiStepLR(LRScheduler):
 
     def get_lr(self) -> list[float]:
         """The present rates, lowered once for each time that this epoch is listed."""
-        self.milestones = Counter(self.milestones)  # a state saved by release 0.1.0 has a list
         return self._times(self.gamma ** self.milestones[self.last_epoch])
+
+    def load_state_dict(self, state_dict: dict[str, Any]) -> None:
+        """Go on from a `state_dict()`. In one of release 0.1.0, the milestones are a list."""
+        super().load_state_dict(state_dict | {"milestones": Counter(state_dict["milestones"])})
 
 
 class ExponentialLR(LRScheduler):

@@ -1,6 +1,5 @@
 """Collections of samples."""
 
-import itertools
 import math
 from collections.abc import Sequence
 from typing import Any, Generic, TypeVar
@@ -63,6 +62,5 @@ def random_split(
             sizes[spare % len(sizes)] += 1
     if sum(sizes) != len(dataset) or min(sizes) < 0:
         raise ValueError("Sum of input lengths does not equal the length of the input dataset!")
-    order = randperm(len(dataset), generator=generator).tolist()
-    bounds = itertools.pairwise(itertools.accumulate(sizes, initial=0))
-    return [Subset(dataset, order[start:stop]) for start, stop in bounds]
+    order = randperm(len(dataset), generator=generator)
+    return [Subset(dataset, part.tolist()) for part in order.split(sizes)]
