@@ -159,6 +159,13 @@ def test_the_forged_files_are_sound_but_for_their_fault():
     assert torch.load(io.BytesIO(with_pickle(tensor(1, (3,), (0,))))).tolist() == [0, 0, 0]
 
 
+def test_a_storage_of_a_forged_dtype_is_refused():
+    forged = call("argparse Namespace") + plain({"numpy": "U1"}) + b"b"
+    code = tensor(0, (2,), (1,)).replace(b"ctorch\nFloatStorage\n", forged)
+    with pytest.raises(RuntimeError, match="plain numbers"):
+        torch.load(io.BytesIO(with_pickle(code)))
+
+
 def test_a_zip_that_would_swell_is_refused():
     members = unzipped(sample()) | {"archive/padding": bytes(10**6)}
     with pytest.raises(RuntimeError, match="compressed"):

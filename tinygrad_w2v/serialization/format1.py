@@ -14,8 +14,8 @@ import numpy as np
 
 from ..compat import devices, dtypes
 from ..nn import Parameter
-from ..tensors import Size, Tensor
-from .makers import array_from, sparse
+from ..tensors import Size
+from .makers import array_from, sparse, tensor
 
 _SEQUENCES = {kind.__name__: kind for kind in (list, tuple, set, frozenset, Size)}
 _MAPPINGS = {kind.__name__: kind for kind in (dict, OrderedDict, Counter)}
@@ -25,17 +25,13 @@ def read(members: dict[str, Any]) -> Any:
     """The value in the file."""
     arrays = {name.removesuffix(".npy"): _array(data) for name, data in members.items()}
 
-    def tensor(name: str) -> Tensor:
-        dtypes.check_supported(arrays[name].dtype)
-        return Tensor._wrap(arrays[name])
-
     def decode(value: Any) -> Any:
         match value:
             case ["Tensor" | "Parameter" as kind, name, requires_grad]:
-                plain = tensor(name).requires_grad_(requires_grad)
+                plain = tensor(arrays[name], requires_grad)
                 return plain if kind == "Tensor" else Parameter(plain, requires_grad)
             case ["sparse", shape, rows, values]:
-                return sparse(tensor(rows)[None], tensor(values), shape)
+                return sparse(tensor(arrays[rows][None]), tensor(arrays[values]), shape)
             case ["array" | "scalar" | "bytes" as kind, name]:
                 array = arrays[name]
                 return array if kind == "array" else array[()] if kind == "scalar" else bytes(array)

@@ -83,7 +83,13 @@ def _dense(flat: Any, offset: int, shape: Any, strides: Any, grad: bool, hooks: 
     if all(shape) and offset + sum((n - 1) * s for n, s in zip(shape, strides)) >= flat.size:
         raise ValueError("a tensor reaches beyond its storage")
     array = np.ndarray(shape, flat.dtype, flat[offset:], 0, [n * flat.itemsize for n in strides])
-    return Tensor._wrap(array).requires_grad_(grad)
+    return tensor(array, grad)
+
+
+def tensor(array: np.ndarray, requires_grad: bool = False) -> Tensor:
+    """A tensor over `array`, whose dtype a file may have forged."""
+    dtypes.check_supported(array.dtype)
+    return Tensor._wrap(array).requires_grad_(requires_grad)
 
 
 def _parameter(data: Tensor, requires_grad: bool, hooks: Any, state: Any = None) -> Tensor:
@@ -118,7 +124,7 @@ _MAKERS: dict[str, tuple[Any, ...]] = {
     "__builtin__.frozenset": (frozenset, list),
     "__builtin__.bytes": (bytes,),
     "_codecs.encode": (lambda text, _: text.encode("latin1"), str, str),
-    "numpy.asarray": (lambda tensor: tensor._array, Tensor),
+    "numpy.asarray": (lambda x: x._array, Tensor),
     "numpy.dtype": (np.dtype, str, bool, bool),
     "numpy.lib.format.descr_to_dtype": (np.lib.format.descr_to_dtype, str | list),
     "numpy.ndarray": (array_from, tuple, np.dtype, np.ndarray),
