@@ -40,9 +40,27 @@ def test_softmax_and_cross_entropy_at_any_scale(rows, dtype):
         )
 
 
-def test_a_certain_prediction_has_no_loss_and_no_pull_on_its_class():
+@pytest.mark.parametrize("rows", [[row] for row in SCORES] + [SCORES], ids=str)
+@pytest.mark.parametrize("target", range(3))
+def test_cross_entropy_over_a_wide_vocabulary_at_any_scale(rows, target):
+    """Each gradient to its own digits, however small."""
+    scores = np.pad(np.array(rows, "float32"), [(0, 0), (0, 1500)], "minimum")
+    results = []
+    for library in tinygrad_w2v, torch:
+        x = library.tensor(scores, requires_grad=True)
+        loss = library.nn.functional.cross_entropy(x, library.full((len(x),), target))
+        loss.backward()
+        results.append((loss.item(), np.delete(x.grad.numpy(), target, 1)))
+    (loss, grad), (expected_loss, expected_grad) = results
+    assert loss == pytest.approx(expected_loss, rel=1e-4, abs=1e-6)
+    np.testing.assert_allclose(grad, expected_grad, rtol=1e-4, atol=1e-37)
+
+
+@pytest.mark.parametrize("classes, best", [(2, 40), (2000, 25)])
+def test_a_certain_prediction_has_no_loss_and_no_pull_on_its_class(classes, best):
     """Adam would turn a rounding error here into full-sized steps."""
-    scores = tinygrad_w2v.stack([tinygrad_w2v.linspace(5, 40, 99), tinygrad_w2v.zeros(99) - 20], 1)
+    scores = tinygrad_w2v.zeros(99, classes) - 20 - np.log(classes / 2)
+    scores[:, 0] = tinygrad_w2v.linspace(5, best, 99)
     scores.requires_grad = True
     loss = tinygrad_w2v.nn.functional.cross_entropy(scores, tinygrad_w2v.zeros(99).long())
     loss.backward()

@@ -16,6 +16,8 @@ from ...tensors.places import write
 from ...tensors.traced import Kept
 from .losses import check_inputs, chosen_reduction, divisor, per_case, reduced, reduction_of
 
+_WIDE = 1000  # classes
+
 
 def _times(rows: Array, dy: Array) -> Array:
     """Each case's row, times the gradient of its loss. That is 1 when this is the loss itself."""
@@ -57,19 +59,29 @@ def _nll_loss(x: Array, labels: Array, weights: Any, count: Any, kept: Kept) -> 
     return reduced(_weighed(-x.take(labels + row_starts(*x.shape)), weights), count)
 
 
+def _exps(x: Array, places: Array) -> tuple[Array, Array, Array]:
+    """The scores' exps as one long vector, each row's total, and -log p at the `places`."""
+    if x.shape[1] >= _WIDE and type(x) is Array:  # try without the shift, which takes two passes
+        exps = np.exp(x)
+        totals = sum_over(exps, (1,))[:, 0]
+        losses = np.log(totals / exps.take(places))
+        if within(totals, 1, 1e12) and within(losses, 0, 60):  # so no exp has lost its digits
+            return exps.reshape(-1), totals, losses
+    scores = shifted(x, 1)
+    picked = scores.take(places)
+    totals = sum_over(np.exp(scores, out=scores), (1,))[:, 0]
+    return scores.reshape(-1), totals, np.log(totals) - picked
+
+
 # The formula names the labels so that, as in torch, a change to the target is noticed.
 @op(x=lambda dy, labels, kept: _times(kept.p_minus_target, dy))
 def _class_cross_entropy(x: Array, labels: Array, weights: Any, count: Any, kept: Kept) -> Array:
-    # Each step from scores to gradient is in place, as a vocabulary is wide.
-    cells, places = shifted(x, 1).reshape(-1), labels + row_starts(*x.shape)
-    p = cells.reshape(x.shape)
-    picked = cells[places]
-    totals = sum_over(np.exp(p, out=p), (1,))[:, 0]
-    share = _weighed(per_case(x.dtype.type(1), count), weights)
-    p *= (share / totals)[:, None]
-    cells[places] -= share
-    kept.p_minus_target = p
-    return reduced(_weighed(np.log(totals) - picked, weights), count)
+    places = labels + row_starts(*x.shape)
+    cells, totals, losses = _exps(x, places)
+    cells[places] -= totals  # in place from here on, as a vocabulary is wide
+    kept.p_minus_target = cells.reshape(x.shape)
+    kept.p_minus_target *= _weighed(per_case(1 / totals, count), weights)[:, None]
+    return reduced(_weighed(losses, weights), count)
 
 
 def cross_entropy(
