@@ -78,9 +78,10 @@ def _exps(x: Array, places: Array) -> tuple[Array, Array, Array]:
 def _class_cross_entropy(x: Array, labels: Array, weights: Any, count: Any, kept: Kept) -> Array:
     places = labels + row_starts(*x.shape)
     cells, totals, losses = _exps(x, places)
+    share = _weighed(per_case(x.dtype.type(1), count), weights)
     cells[places] -= totals  # in place from here on, as a vocabulary is wide
     kept.p_minus_target = cells.reshape(x.shape)
-    kept.p_minus_target *= _weighed(per_case(1 / totals, count), weights)[:, None]
+    kept.p_minus_target *= (share / totals)[:, None]
     return reduced(_weighed(losses, weights), count)
 
 
