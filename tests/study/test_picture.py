@@ -2,6 +2,7 @@ import re
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -54,6 +55,7 @@ def test_saves_and_shows(tmp_path, loss):
     assert (tmp_path / "graph.png").read_bytes().startswith(b"\x89PNG")
     assert "loss = Sum" in texts(picture._repr_mimebundle_()["image/svg+xml"])
     assert picture.render(tmp_path / "rendered", format="svg").endswith("rendered.svg")
+    assert Path(picture.save("graph.gv", tmp_path)).read_text("utf-8") == picture.source
 
 
 @needs_dot

@@ -45,27 +45,27 @@ class Judge:
             loser, other = ("tinygrad_w2v", "torch") if ours.failed else ("torch", "tinygrad_w2v")
             return 1, f"The script failed on {loser}, {after}; on {other} it went on."
         if ours.kind != theirs.kind:
-            courses = f"the {_place(ours)} on tinygrad_w2v, and the {_place(theirs)} on torch"
+            courses = f"the {ours.place} on tinygrad_w2v, and the {theirs.place} on torch"
             return 1, f"The runs part {after}: next comes {courses}."
         return None
 
     def _check_values(self, ours: Event, theirs: Event) -> Verdict | None:
-        self.step += (is_pass := ours.kind == "backward pass")
+        self.step += ours.kind == "pass"
         names = [[value[:2] for value in event.values] for event in (ours, theirs)]
         if names[0] != names[1]:
             lists = [", ".join(n for kind, n in side if kind == "weights") for side in names]
-            heading = f"Step {self.step} differs in the parameters of the {_place(ours)}."
+            heading = f"Step {self.step} differs in the parameters of the {ours.place}."
             return _differ(heading, *lists)
         for value, (_, _, expected) in zip(ours.values, theirs.values):
             if verdict := self._check_value(value, expected, ours):
                 return verdict if ours.chance == theirs.chance else (2, verdict[1] + _SEEDS_DIFFER)
-        if is_pass:
+        if ours.kind == "pass":
             self.rounding.next_pass()
         return self._summary(ours) if ours.kind == "end" else None
 
     def _check_value(self, value: Value, expected: Any, event: Event) -> Verdict | None:
-        step, what = self._describe(value, event.kind == "backward pass")
-        heading = f"Step {step} differs in {what}, seen at the {_place(event)}."
+        step, what = self._describe(value, event.kind == "pass")
+        heading = f"Step {step} differs in {what}, seen at the {event.place}."
         actual = None if value.tensor is None else value.tensor._array
         if _form(actual) != _form(expected):
             return _differ(heading, _form(actual), _form(expected))
@@ -84,8 +84,8 @@ class Judge:
             self.worst = gap, f", in {what} at step {step}"
         if value.kind == "weights":
             self.weights[value.tensor] = expected
-            if before is None and gap == 0:
-                self.rounding.started_alike(value.tensor)
+            if before is None and gap == 0:  # it started alike, so it brings in no rounding
+                self.rounding.float32_uses.pop(id(value.tensor), None)
         if isinstance(expected, SparseRows):
             value.tensor._array = expected
         elif actual.flags.writeable:
@@ -94,7 +94,7 @@ class Judge:
 
     def _describe(self, value: Value, is_pass: bool) -> tuple[int, str]:
         if value.kind != "weights":
-            return self.step, f"the gradient of {value.name}" if value.name else "the loss"
+            return self.step, value.name
         if self.weights.get(value.tensor) is None:
             return self.step, f"the starting value of {value.name}"
         return self.step - is_pass, f"the updated {value.name}"
@@ -127,10 +127,6 @@ def _form(array: Any) -> str:
 
 def _differ(heading: str, ours: str, theirs: str) -> Verdict:
     return 1, f"{heading}\n  tinygrad_w2v: {ours}\n  torch:        {theirs}"
-
-
-def _place(event: Event) -> str:
-    return f"{event.kind} in {event.line}" if event.line else "end of the script"
 
 
 def _steps(count: int) -> str:

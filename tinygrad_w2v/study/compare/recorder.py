@@ -17,13 +17,13 @@ from ..names import named_tensors
 
 class Value(NamedTuple):
     kind: str  # "weights", "loss" or "gradient"
-    name: str
+    name: str  # a leaf's, or else words such as "the gradient of w"
     tensor: Any
 
 
 class Event(NamedTuple):
-    kind: str  # "backward pass", "optimizer step" or "end"
-    line: str
+    kind: str  # "pass", "step" or "end"
+    place: str  # such as "backward pass in train.py:7"
     values: list[Value]
     failed: bool = False
     left_out: Iterable[str] = ()  # at the end: what could not be compared
@@ -46,12 +46,12 @@ class Recorder(Watcher):
 
     def finish(self, status: int) -> None:
         """An update made by hand shows at the next backward pass, so the last one shows here."""
-        self.report(Event("end", "", self.latest, status != 0, self.left_out))
+        self.report(Event("end", "end of the script", self.latest, status != 0, self.left_out))
 
     def called(self, owner: Any, method: str, params: list[Any]) -> None:
         weights = self._weights(params) if method == "step" else []
         if weights and threading.get_native_id() == self.thread:
-            self.report(Event("optimizer step", user_line().place, weights))
+            self.report(Event("step", f"optimizer step in {user_line().place}", weights))
 
     def _recorded(self, backward: Callable[..., Any]) -> Callable[..., Any]:
         def recorded(*args: Any, **kwargs: Any) -> Any:
@@ -78,11 +78,12 @@ class Recorder(Watcher):
         if unnamed:
             self.left_out.add("Leaves that no variable of the script leads to")
         self.latest = self._weights(leaves)
-        grads = [Value("gradient", name, leaf.grad) for _, name, leaf in self.latest]
+        grads = [(name, leaf.grad) for _, name, leaf in self.latest]
         if returned is not None:
-            grads = [Value("gradient", f"input {n}", grad) for n, grad in enumerate(returned)]
-        values = self.latest + [Value("loss", "", root) for root in roots] + grads
-        self.report(Event("backward pass", user_line().place, values))
+            grads = [(f"input {n}", grad) for n, grad in enumerate(returned)]
+        values = self.latest + [Value("loss", "the loss", root) for root in roots]
+        values += [Value("gradient", f"the gradient of {name}", grad) for name, grad in grads]
+        self.report(Event("pass", f"backward pass in {user_line().place}", values))
 
     def _weights(self, leaves: Iterable[Any]) -> list[Value]:
         ids = set(map(id, leaves))

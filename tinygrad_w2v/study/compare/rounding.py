@@ -46,9 +46,6 @@ class Rounding(Observer):
     def next_pass(self) -> None:
         self.share, self.near_kink = _SHARE, False
 
-    def started_alike(self, leaf: Any) -> None:
-        self.float32_uses.pop(id(leaf), None)
-
     def allowance(self, kind: str, theirs: Array, before: Array | None) -> float:
         """How far our value may be from `theirs`. A weight's was `before` at the last check."""
         allowance = self._float32_allowance(kind, theirs, before)

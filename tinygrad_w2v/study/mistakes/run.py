@@ -5,7 +5,6 @@ The events are those of `tensors/watch.py` and `study/events.py`, and these:
 - `computed(kind, inputs, result, options)`, which is also told under the operation's kind, such
   as "softmax";
 - `stepping(optimizer, weights)` and `clearing(owner, weights)`, before a step or a `zero_grad`;
-- `stepped(optimizer, params)`;
 - `adding(weight, held)`, before a gradient is added to the one that `.grad` holds;
 - `made_weight(weight)`, when a leaf is made or is given values;
 - `updated(weight, line, by_step)`, when a weight has used its gradient;
@@ -142,6 +141,9 @@ class Run(Findings, Observer, Origins):
             weight.seen, weight.ever_read = size(grad), weight.ever_read or grad is not None
             weight.updates += grad is not None and not weight.reached  # the program fills it itself
 
+    def made_optimizer(self, optimizer: Any, *_: Any) -> None:
+        self.lines[optimizer] = user_line()
+
     def calling(self, owner: Any, method: str, params: list[Any]) -> None:
         weights = [self.weight(leaf) for leaf in params if leaf.requires_grad]
         self.lines[owner] = self.lines.get(owner) or user_line()  # if it was made unseen
@@ -154,7 +156,6 @@ class Run(Findings, Observer, Origins):
 
     def called(self, owner: Any, method: str, params: list[Any]) -> None:
         if method == "step":
-            self.tell("stepped", owner, params)
             for leaf in params:
                 if leaf.requires_grad and (self.weight(leaf).unused or leaf._grad is not None):
                     self._update(self.weight(leaf), user_line(), by_step=True)

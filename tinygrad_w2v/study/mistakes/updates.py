@@ -63,20 +63,15 @@ def clipped_too_early(run: Run, parameters: Any, grads: list[Any]) -> None:
         run.excuse(clipped_too_early)
 
 
-@on("made_optimizer")
-def _note_optimizer(run: Run, optimizer: Any, *_: Any) -> None:
-    run.lines[optimizer] = user_line()
-
-
-@on("stepped")
-def rebuilt_optimizer(run: Run, optimizer: Any, params: list[Any]) -> None:
+@on("called")
+def rebuilt_optimizer(run: Run, optimizer: Any, method: str, params: list[Any]) -> None:
     """the optimizer is made anew for every step
 
     It remembers earlier gradients, as momentum or as averages, and each new one has forgotten them.
 
     Fix: Make it once, before the loop. To change the learning rate, use a scheduler.
     """
-    if getattr(optimizer, "state", None) and params:
+    if method == "step" and getattr(optimizer, "state", None) and params:
         makers, line = run.notes[rebuilt_optimizer], run.lines.get(optimizer)
         makers[params[0]] = last = [*makers.get(params[0], [])[-2:], (line, type(optimizer))]
         if last == [(line, type(optimizer))] * 3:  # three in a row have stepped the same parameter
