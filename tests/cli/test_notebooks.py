@@ -72,6 +72,12 @@ def test_a_future_import_holds_for_the_later_cells_as_in_a_kernel(command):
     assert command("run", *cells) == (0, "".join(in_a_kernel(*cells)), "")
 
 
+def test_the_suffix_may_be_in_capitals(tmp_path):
+    nbformat.write(notebook("display(1)"), tmp_path / "A.IPYNB")
+    words = [sys.executable, "-m", "tinygrad_w2v", "run", "A.IPYNB"]
+    assert subprocess.check_output(words, cwd=tmp_path, env=ENVIRONMENT, text=True) == "1\n"
+
+
 def test_no_shell_line_is_run_and_each_is_named(command, tmp_path):
     cells = "!touch a \\\n  b\nif True:\n    !echo it's > c\nprint(1)", "%%bash\ntouch d"
     status, printed, shown = command("run", *cells, "pip install torch\nnames = !touch e")

@@ -24,7 +24,7 @@ def read_code(path: str, shown_as: str) -> list[tuple[str, Any]]:
     A script is one part. A notebook has one for each statement, as in IPython, so that a
     `__future__` import may stand anywhere. Its cells are numbered as by Jupyter's "Run All".
     """
-    if not path.endswith(".ipynb"):
+    if not path.lower().endswith(".ipynb"):
         return [(shown_as, Path(path).read_bytes())]
     try:
         cells = json.loads(Path(path).read_bytes())["cells"]

@@ -66,7 +66,7 @@ def run_as_main(path: str, args: Sequence[str], shown_as: str = "") -> int:
     sys.argv = [path, *args]
     if not sys.flags.safe_path:
         sys.path[0] = os.path.dirname(os.path.realpath(path))
-    if path.endswith(".ipynb"):
+    if path.lower().endswith(".ipynb"):
         os.chdir(os.path.dirname(file))  # as Jupyter does
         vars(main)["display"] = print
         sys.excepthook = traceback.print_exception  # the built-in one shows only lines of files
