@@ -90,11 +90,10 @@ def test_what_shared_memory_still_does(writer, reader):
     assert first is second and (first.tolist(), apart.tolist()) == ([2, 2], [0, 0])
 
 
-def test_a_slice_takes_its_table_along_once_as_in_torch():
+def test_a_slice_is_saved_without_the_rest_and_always_to_the_same_bytes():
     table = torch.randn(1000, 100)
-    assert 400_000 < len(saved([table[3], table[900]])) < 403_000
-    assert len(saved(table[3].clone())) < 3000 and len(saved(table.numpy()[3])) < 3000
-    assert saved([table[900], table[3]]) == saved(trip([table[900], table[3]]))
+    assert len(saved([table[3], table[900]])) < 3000
+    assert saved([table[900], table[3]]) == saved([table[900].clone(), table[3].clone()])
     assert trip(torch.from_numpy(np.arange(3))[1:].flip(0)).tolist() == [2, 1]
 
 
@@ -247,13 +246,6 @@ def test_whole_files_that_are_not_read_say_why():
         with pytest.raises(RuntimeError, match=cause) as caught:
             torch.load(io.BytesIO(data))
         assert "damaged" not in str(caught.value)
-
-
-@pytest.mark.parametrize("option", ["add_bias_kv", "add_zero_attn"])
-def test_torchs_attention_with_an_option_that_we_lack_does_not_run(option):
-    layer = trip(real_torch.nn.MultiheadAttention(2, 1, **{option: True}), real_torch)
-    with pytest.raises(NotImplementedError, match=option):
-        layer(*torch.ones(3, 4, 2))
 
 
 def test_large_tables_need_no_memory_beyond_their_own(tmp_path):

@@ -5,6 +5,7 @@ The source is MT19937, seeded as numpy's legacy `RandomState` seeds it. Every me
 later draws.
 """
 
+import functools
 import math
 import os
 import struct
@@ -25,7 +26,6 @@ class Stream:
     """The words that follow from a seed, and the draws that are made of them."""
 
     def __init__(self, seed: int) -> None:
-        self._twister: Any = np.random.MT19937(0)
         self.restart(seed)
 
     def restart(self, seed: int) -> None:
@@ -34,7 +34,13 @@ class Stream:
             raise ValueError("Overflow when unpacking long long: a seed must fit in 64 bits")
         self.seed = seed % 2**64
         self._spare_normal = math.nan
-        np.random.RandomState(self._twister).seed(seed % 2**32)
+        vars(self).pop("_twister", None)
+
+    @functools.cached_property
+    def _twister(self) -> Any:  # made on first use, since importing numpy.random takes a while
+        twister = np.random.MT19937(0)
+        np.random.RandomState(twister).seed(self.seed % 2**32)
+        return twister
 
     def to_bytes(self) -> bytes:
         """The state, as torch lays it out."""

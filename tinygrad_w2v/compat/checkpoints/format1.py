@@ -12,26 +12,24 @@ from typing import Any
 
 import numpy as np
 
-from ..compat import devices, dtypes
-from ..nn import Parameter
-from ..tensors import Size
-from .makers import array_from, sparse, tensor
+from .. import devices, dtypes
+from .values import array_from
 
-_SEQUENCES = {kind.__name__: kind for kind in (list, tuple, set, frozenset, Size)}
+_SEQUENCES = {kind.__name__: kind for kind in (list, tuple, set, frozenset)}
 _MAPPINGS = {kind.__name__: kind for kind in (dict, OrderedDict, Counter)}
 
 
-def read(members: dict[str, Any]) -> Any:
-    """The value in the file."""
+def read(members: dict[str, Any], tensor: Any, parameter: Any, sparse: Any, size: Any) -> Any:
+    """The value in the file. The functions make the kinds that they are named for."""
     arrays = {name.removesuffix(".npy"): _array(data) for name, data in members.items()}
 
     def decode(value: Any) -> Any:
         match value:
             case ["Tensor" | "Parameter" as kind, name, requires_grad]:
                 plain = tensor(arrays[name], requires_grad)
-                return plain if kind == "Tensor" else Parameter(plain, requires_grad)
+                return plain if kind == "Tensor" else parameter(plain, requires_grad)
             case ["sparse", shape, rows, values]:
-                return sparse(tensor(arrays[rows][None]), tensor(arrays[values]), shape)
+                return sparse(tensor(arrays[rows][None]), tensor(arrays[values]), tuple(shape))
             case ["array" | "scalar" | "bytes" as kind, name]:
                 array = arrays[name]
                 return array if kind == "array" else array[()] if kind == "scalar" else bytes(array)
@@ -40,7 +38,7 @@ def read(members: dict[str, Any]) -> Any:
             case [kind, items] if kind in _MAPPINGS:
                 return _MAPPINGS[kind]({decode(key): decode(item) for key, item in items})
             case [kind, items]:
-                return _SEQUENCES[kind]([decode(item) for item in items])
+                return (_SEQUENCES | {"Size": size})[kind]([decode(item) for item in items])
         return value
 
     return decode(json.loads(arrays["contents"].tobytes())["value"])
