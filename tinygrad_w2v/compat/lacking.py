@@ -18,6 +18,7 @@ _LACKING_KEYWORDS = {
     *("reduce", "pickle_protocol", "_use_new_zipfile_serialization"),
 }
 
+_TORCHS = ("Tensor", "Module", "Optimizer")
 MIXED_LIBRARIES = (
     "both torch and tinygrad_w2v are in use, and one was given the other's object. Change every "
     "import, as in `from tinygrad_w2v import nn`; or change none, and use `tinygrad-w2v run`, or "
@@ -52,11 +53,7 @@ def torch_keywords(function: Callable[Arguments, Result]) -> Callable[Arguments,
 def refuse_torchs(*values: Any) -> None:
     """Raise if one is the real torch's tensor, module or optimizer."""
     for kind in (kind for value in values for kind in type(value).__mro__):
-        if kind.__module__.startswith("torch") and kind.__name__ in (
-            "Tensor",
-            "Module",
-            "Optimizer",
-        ):
+        if kind.__module__.startswith("torch") and kind.__name__ in _TORCHS:
             raise TypeError(MIXED_LIBRARIES) from None
 
 

@@ -2,7 +2,7 @@
 
 import textwrap
 from collections import OrderedDict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any, Self
 
 from ... import core
@@ -12,23 +12,11 @@ from ...tensors import Tensor
 from ...tensors.grad_mode import no_grad
 from ...tensors.hooks import RemovableHandle
 from ...tensors.watch import observed
-from ..parameter import Parameter
 from .state import ModuleState
-
-
-class _Irregular(Exception):
-    """A model that the core's search would misread, so its parameters are listed by name."""
 
 
 class Module(ModuleState):
     """A model or a part of one: some parameters, and a `forward` that uses them."""
-
-    _lists_its_own = False  # whether a subclass has its own way to list parameters by name
-
-    def __init_subclass__(cls, **options: Any) -> None:
-        super().__init_subclass__(**options)
-        listers = cls.named_parameters, cls.named_modules
-        cls._lists_its_own = listers != (Module.named_parameters, Module.named_modules)
 
     def __init__(self) -> None:
         super().__init__()
@@ -53,48 +41,6 @@ class Module(ModuleState):
     def register_forward_hook(self, hook: Any, *, prepend: bool = False) -> RemovableHandle:
         """Call `hook(module, args, output)` after `forward`. What it returns is the new output."""
         return _add_hook(self._forward_hooks, hook, prepend)
-
-    def _members(self) -> list[Any]:
-        """The parameters here and below, with any repeats, for the core's `parameters`."""
-        members = []
-        for tensor in self._parameters.values():
-            if isinstance(tensor, Parameter):
-                members.append(tensor)
-            elif tensor is not None:  # meta-learning writes computed tensors into the record
-                raise _Irregular
-        for child in self._modules.values():
-            if child is not None:
-                members += child._members()
-        if self._lists_its_own:
-            raise _Irregular
-        return members
-
-    def parameters(self, recurse: bool = True) -> Iterator[Parameter]:
-        """This module's own parameters and then its children's. A shared one comes once."""
-        try:
-            found = core.Module.parameters(self) if recurse else None
-        except (_Irregular, RecursionError):  # the second, if a child holds its parent
-            found = None
-        yield from found or (tensor for _, tensor in self.named_parameters(recurse=recurse))
-
-    def zero_grad(self, set_to_none: bool = True) -> None:
-        """Forget the gradients, or the next `backward()` would add to them."""
-        if set_to_none:
-            return core.Module.zero_grad(self)
-        for parameter in self.parameters():
-            parameter._clear_grad(set_to_none=False)
-
-    def buffers(self, recurse: bool = True) -> Iterator[Tensor]:
-        """The tensors given to `register_buffer`, here and below."""
-        return (buffer for _, buffer in self.named_buffers(recurse=recurse))
-
-    def children(self) -> Iterator[Any]:
-        """The modules directly inside this one."""
-        return (child for _, child in self.named_children())
-
-    def modules(self) -> Iterator[Any]:
-        """This module and all below it, parents first."""
-        return (module for _, module in self.named_modules())
 
     def apply(self, fn: Callable[[Any], Any]) -> Self:
         """Call `fn` on every module, children first."""

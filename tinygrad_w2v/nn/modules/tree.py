@@ -36,8 +36,19 @@ class _Shortcut:
             raise AttributeError(message) from None
 
 
+class _Irregular(Exception):
+    """A model that the core's search would misread, so its parameters are listed by name."""
+
+
 class ModuleTree(core.Module):
-    """Keeps the members, and lists them by name."""
+    """Keeps the members, and lists them."""
+
+    _lists_its_own = False  # whether a subclass has its own way to list parameters by name
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        listers = cls.named_parameters, cls.named_modules
+        cls._lists_its_own = listers != (ModuleTree.named_parameters, ModuleTree.named_modules)
 
     def __init__(self) -> None:
         vars(self).update(_parameters={}, _buffers={}, _modules={})
@@ -115,6 +126,48 @@ class ModuleTree(core.Module):
         self._file_member("_modules", name, module, replace=False)
 
     register_module = add_module
+
+    def _members(self) -> list[Any]:
+        """The parameters here and below, with any repeats, for the core's `parameters`."""
+        members = []
+        for tensor in self._parameters.values():
+            if isinstance(tensor, Parameter):
+                members.append(tensor)
+            elif tensor is not None:  # meta-learning writes computed tensors into the record
+                raise _Irregular
+        for child in self._modules.values():
+            if child is not None:
+                members += child._members()
+        if self._lists_its_own:
+            raise _Irregular
+        return members
+
+    def parameters(self, recurse: bool = True) -> Iterator[Parameter]:
+        """This module's own parameters and then its children's. A shared one comes once."""
+        try:
+            found = core.Module.parameters(self) if recurse else None
+        except (_Irregular, RecursionError):  # the second, if a child holds its parent
+            found = None
+        yield from found or (tensor for _, tensor in self.named_parameters(recurse=recurse))
+
+    def zero_grad(self, set_to_none: bool = True) -> None:
+        """Forget the gradients, or the next `backward()` would add to them."""
+        if set_to_none:
+            return core.Module.zero_grad(self)
+        for parameter in self.parameters():
+            parameter._clear_grad(set_to_none=False)
+
+    def buffers(self, recurse: bool = True) -> Iterator[Tensor]:
+        """The tensors given to `register_buffer`, here and below."""
+        return (buffer for _, buffer in self.named_buffers(recurse=recurse))
+
+    def children(self) -> Iterator[Any]:
+        """The modules directly inside this one."""
+        return (child for _, child in self.named_children())
+
+    def modules(self) -> Iterator[Any]:
+        """This module and all below it, parents first."""
+        return (module for _, module in self.named_modules())
 
     def named_modules(
         self, memo: set[Any] | None = None, prefix: str = "", remove_duplicate: bool = True
