@@ -46,10 +46,10 @@ print("seconds", time.thread_time(), time.process_time())
 """
 TOKENIZE = """
 import sys
-from tinygrad_w2v.word2vec.text.numbering import GAP, LINE_END
+from tinygrad_w2v.word2vec.text.corpus import GAP, LINE_END
 from tinygrad_w2v.word2vec.text.reading import Reader
 with open(sys.argv[2], "wb") as copy:
-    for text, *_ in Reader().read(sys.argv[1]):
+    for text, *_ in Reader().read([sys.argv[1]], []):
         copy.write(b" ".join([*text.replace(GAP, b" ").split(), b""]).replace(LINE_END, b"\\n"))
 """
 

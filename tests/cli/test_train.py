@@ -84,6 +84,9 @@ def test_a_run_that_saves_nothing_says_so_first(capsys):
         (b"", ["notes.txt", "--checkpoint", "notes.txt"], "replace the input"),
         (b"", ["notes.txt", "--checkpoint", "./old.vec"], "named twice"),
         (b"", ["notes.txt", "-o", "a.tsv", "--checkpoint", "a_metadata.tsv"], "named twice"),
+        (b"", ["notes.txt", "--checkpoint", "-"], "--checkpoint needs a file"),
+        (b"", ["notes.txt", "--checkpoint", "/dev/stdout"], "--checkpoint needs a file"),
+        (b"", ["notes.txt", "--checkpoint", "a.png", "--plot", "a.png"], "named twice"),
         (b"junk", ["notes.txt", "--checkpoint", "bad.txt"], "not a checkpoint"),
     ],
 )

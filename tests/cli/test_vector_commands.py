@@ -1,3 +1,4 @@
+import io
 import os
 import shutil
 from pathlib import Path
@@ -74,6 +75,14 @@ def test_the_options_that_a_refusal_names_work(capsys):
         command += [option, value]
     assert main(command) == 0
     assert "Spearman 1.0000" in capsys.readouterr().out
+
+
+def test_a_hyphen_reads_standard_input(monkeypatch):
+    with io.TextIOWrapper(open("v.vec", "rb")) as piped:
+        monkeypatch.setattr("sys.stdin", piped)
+        assert main(["convert", "-", "v.bin"]) == 0
+        assert not piped.closed
+    assert np.array_equal(WordVectors.load("v.bin").vectors, GENSIM.vectors)
 
 
 def test_convert():

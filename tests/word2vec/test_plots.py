@@ -8,7 +8,6 @@ import pytest
 from matplotlib.figure import Figure
 
 from tinygrad_w2v.word2vec import plots
-from tinygrad_w2v.word2vec.vectors.labels import choose_fonts
 from tinygrad_w2v.word2vec.vectors.word_vectors import WordVectors
 
 
@@ -38,6 +37,7 @@ def draw(tmp_path, monkeypatch):
     [
         *(random_vectors(numbered(130), dim) for dim in (1, 2, 3, 50)),
         random_vectors(["alone"], 50),
+        random_vectors([*numbered(100), "a" + "\u0301\u0323" * 19], 2),  # one tall label
         WordVectors(numbered(60), np.ones((60, 5))),
     ],
     ids=repr,
@@ -78,7 +78,9 @@ def test_labels_are_literal_whatever_the_users_settings(tmp_path):
 
 
 def test_another_font_stands_in_and_a_letter_without_one_is_reported(tmp_path, caplog):
-    families, missing = choose_fonts("aᶁ")  # matplotlib's STIX has it, and its default does not
+    families, missing = plots.choose_fonts(
+        "aᶁ"
+    )  # matplotlib's STIX has it, and its default does not
     assert len(families) == 2 and not missing
     plots.plot(random_vectors(["a", "\U00018b00"]), tmp_path / "p.png")  # Khitan
     assert ["no installed font" in message for message in caplog.messages] == [True]

@@ -5,7 +5,7 @@ from typing import Any
 
 from tinygrad_w2v.cli.parsing import add_command, count
 from tinygrad_w2v.word2vec import WordVectors, plots
-from tinygrad_w2v.word2vec.vectors import evaluation, formats, rated_sets
+from tinygrad_w2v.word2vec.vectors import evaluation, rated_sets, saving
 from tinygrad_w2v.word2vec.vectors.cosines import unit
 
 _CONVERTIBLE = ("", ".txt", ".vec", ".w2v", ".emb", ".bin", ".tsv")
@@ -34,7 +34,7 @@ def add_commands(subparsers: Any) -> None:
     add("-o", "--output", required=True, metavar="IMAGE", help=".png, .svg, .pdf or .jpg")
 
     add = _add_reader(subparsers, convert)
-    add("output", metavar="OUTPUT", help=f"{formats.FORMATS}; - is standard output")
+    add("output", metavar="OUTPUT", help=f"{saving.FORMATS}; - is standard output")
 
 
 def _add_reader(subparsers: Any, handler: Any, **defaults: Any) -> Any:
@@ -90,13 +90,13 @@ def _print_score(score: evaluation.PairScore | evaluation.AnalogyScore, *columns
 def plot(args: Namespace) -> None:
     """Draw words as labelled points."""
     plots.check_plot(args.output)
-    formats.check_output(args.output, [args.vectors])
+    saving.check_outputs([args.output], [args.vectors])
     plots.plot(_load(args), args.output, args.words)
 
 
 def convert(args: Namespace) -> None:
     """Write vectors in another format."""
-    if formats.format_of(args.output) not in _CONVERTIBLE:
-        raise ValueError(f"cannot write {args.output}: the formats are {formats.FORMATS}")
-    formats.check_output(args.output, [args.vectors])
+    if saving.format_of(args.output) not in _CONVERTIBLE:
+        raise ValueError(f"cannot write {args.output}: the formats are {saving.FORMATS}")
+    saving.check_outputs([args.output], [args.vectors])
     _load(args).save(args.output)

@@ -14,7 +14,7 @@ FilePath = str | os.PathLike[str]
 @contextmanager
 def atomic_write(path: FilePath) -> Iterator[BinaryIO]:
     """Write beside `path`, and take its name only when the block ends without an error."""
-    if _is_written_in_place(path):
+    if is_written_in_place(path):
         number = descriptor(path)  # opened again by its name, the log in `>> log` would be emptied
         with open(path if number is None else os.dup(number), "wb") as stream:
             yield stream
@@ -49,7 +49,7 @@ def atomic_write(path: FilePath) -> Iterator[BinaryIO]:
 
 def check_writable(path: FilePath) -> None:
     """Raise now, before any long work, the OSError that writing `path` would begin with."""
-    if os.path.isdir(path) or not _is_written_in_place(path):  # a pipe would wait for its reader
+    if os.path.isdir(path) or not is_written_in_place(path):  # a pipe would wait for its reader
         with suppress(InterruptedError), atomic_write(path):
             raise InterruptedError  # a write that is given up leaves no trace
 
@@ -63,6 +63,6 @@ def descriptor(path: FilePath) -> int | None:
     return descriptor(name.parent / name.readlink()) if is_link else None
 
 
-def _is_written_in_place(path: FilePath) -> bool:
+def is_written_in_place(path: FilePath) -> bool:
     """Whether it is a pipe, a device or an open file, none of which a new file may replace."""
     return os.path.exists(path) and (descriptor(path) is not None or not os.path.isfile(path))

@@ -3,18 +3,22 @@
 import logging
 import warnings
 from collections.abc import Iterable
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
+from unicodedata import category
 
 import numpy as np
 
 from tinygrad_w2v.compat.files import FilePath, atomic_write
-from tinygrad_w2v.word2vec.vectors.labels import choose_fonts, label_text, place_labels
-from tinygrad_w2v.word2vec.vectors.word_vectors import WordVectors
+
+from .vectors.word_vectors import WordVectors
 
 DEFAULT_WORDS = 120
 MOST_WORDS = 500
+_LONGEST_LABEL = 40
+_STEP = 3  # pixels between the places where a label may begin
 
 # Each format, with the metadata that would otherwise make its bytes differ from run to run.
 _FORMATS = {".png": None, ".svg": {"Date": None}, ".pdf": {"CreationDate": None}, ".jpg": None}
@@ -41,7 +45,7 @@ def plot(vectors: WordVectors, path: FilePath, words: Iterable[str] | None = Non
     rows = sorted({vectors.get_index(w) for w in ([words] if isinstance(words, str) else words)})
     if not 1 <= len(rows) <= MOST_WORDS:
         raise ValueError(f"a legible picture takes 1 to {MOST_WORDS} words, not {len(rows)}")
-    labels = [label_text(vectors.words[row]) for row in rows]
+    labels = [_label_text(vectors.words[row]) for row in rows]
     fonts, missing = choose_fonts("".join(labels))
     suffix = Path(path).suffix.lower()
     if missing and suffix != ".svg":
@@ -53,6 +57,31 @@ def plot(vectors: WordVectors, path: FilePath, words: Iterable[str] | None = Non
         figure = _draw(vectors.vectors[rows].astype(np.float64), labels)
         with atomic_write(path) as file:
             figure.savefig(file, format=suffix[1:], metadata=_FORMATS[suffix])
+
+
+def _label_text(word: str) -> str:
+    """The word as it is, but for control characters, which no image format may hold."""
+    text = "".join(ascii(c)[1:-1] if category(c) in ("Cc", "Cs", "Cn") else c for c in word)
+    return text if len(text) <= _LONGEST_LABEL else text[: _LONGEST_LABEL - 1] + "…"
+
+
+def choose_fonts(text: str) -> tuple[list[str], set[str]]:
+    """Installed font families that together draw the text, and the letters that none has."""
+    from matplotlib import font_manager
+
+    # Of each family, the plainest face. "Last Resort" has every letter, as a box.
+    faces = [face for face in font_manager.fontManager.ttflist if "Last Resort" not in face.name]
+    faces.sort(key=lambda f: (f.style == "normal", f.weight == 400, f.stretch == "normal"))
+    files = {face.name: face.fname for face in faces}
+    families, missing = [], {letter for letter in text if letter.isprintable()}
+    # matplotlib's own DejaVu Sans comes first.
+    for family in sorted(files, key=lambda name: (name != "DejaVu Sans", "Sans" not in name, name)):
+        with suppress(OSError, RuntimeError):  # uninstalled since it was listed, or not scalable
+            font = font_manager.get_font(files[family]) if missing else None
+            if found := {c for c in missing if font and font.get_char_index(ord(c))}:
+                families.append(family)
+                missing -= found
+    return families, missing
 
 
 def _principal_components(points: np.ndarray) -> tuple[np.ndarray, list[str]]:
@@ -95,9 +124,32 @@ def _add_labels(figure: Any, axes: Any, pixels: np.ndarray, labels: list[str]) -
 
     texts = [figure.text(0, 0, label, va="bottom") for label in labels]
     sizes = np.array([text.get_window_extent().size for text in texts])
-    corners = place_labels(pixels - axes.bbox.min, sizes, axes.bbox.size) + axes.bbox.min
+    corners = _place_labels(pixels - axes.bbox.min, sizes, axes.bbox.size) + axes.bbox.min
     to_figure = figure.transFigure.inverted().transform  # unlike pixels, the same in any format
     for text, pixel, corner, size in zip(texts, pixels, corners, sizes):
         text.set_position(to_figure(corner))
         if np.linalg.norm((end := np.clip(pixel, corner, corner + size)) - pixel) > 12:
             figure.add_artist(Line2D(*to_figure([pixel, end]).T))
+
+
+def _place_labels(points: np.ndarray, sizes: np.ndarray, canvas: np.ndarray) -> np.ndarray:
+    """The lower left corner of each label: the nearest to its point that covers nothing.
+
+    Labels stand on lines, as on ruled paper. Points and sizes are (x, y) in pixels.
+    """
+    cell = np.array([_STEP, sizes[:, 1].max() + 0.5])
+    taken = np.zeros((canvas // cell).astype(int), bool)
+    taken.flat[np.ravel_multi_index((points // cell).astype(int).T, taken.shape, "clip")] = True
+    columns, lines = np.indices(taken.shape, sparse=True)
+    corners = []
+    for (x, y), width in zip(points / cell, (sizes[:, 0] // _STEP + 5).astype(int)):
+        # For each cell, how far off a label would be that ends there.
+        across, up = np.clip(x, columns + 1 - width, columns + 1) - x, lines + 0.5 - y
+        room = columns - np.maximum.accumulate(np.where(taken, columns, -1))  # free, to its left
+        distances = np.where(room < width, np.inf, (across * cell[0]) ** 2 + (up * cell[1]) ** 2)
+        last, line = np.unravel_index(distances.argmin(), distances.shape)
+        if room[last, line] < width:
+            raise ValueError("the labels do not fit in one picture: name fewer words")
+        taken[last + 1 - width : last + 1, line] = True
+        corners.append((last + 3.2 - width, line))  # after a margin
+    return np.array(corners) * cell

@@ -4,12 +4,13 @@ import io
 import itertools
 
 from tinygrad_w2v.word2vec.text.corpus import Corpus
-from tinygrad_w2v.word2vec.text.reading import Reader
+from tinygrad_w2v.word2vec.text.reading import Reader, files_and_sentences
 
 
-def corpus_of(source, *rules, phrases=False, **named_rules):
+def corpus_of(source, *rules, phrases=False, checkpoint=None, **named_rules):
     reader = Reader(*rules, **named_rules)
-    return Corpus(reader.read(source), io.BytesIO(), reader.paragraphs, phrases)
+    pieces = reader.read(*files_and_sentences(source, checkpoint))
+    return Corpus(pieces, io.BytesIO(), reader.paragraphs, phrases)
 
 
 def lines_of(source, *rules, **named_rules):

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from tests.word2vec.text.reading_back import corpus_of, lines_of
 from tinygrad_w2v.word2vec import skipgram_pairs, tokenize
 from tinygrad_w2v.word2vec.text import corpus as corpus_module
-from tinygrad_w2v.word2vec.text import numbering, reading
+from tinygrad_w2v.word2vec.text import reading
 from tinygrad_w2v.word2vec.text.corpus import Corpus
 from tinygrad_w2v.word2vec.text.reading import Reader
 
@@ -90,13 +90,13 @@ def test_reading_in_pieces_cuts_no_word(text, piece, pretokenized):
 def test_a_long_line_is_read_whole_in_bounded_memory(tmp_path, monkeypatch, separator):
     monkeypatch.setattr(reading, "_PIECE", 2**10)
     monkeypatch.setattr(corpus_module, "_BUFFER", 2**10)
-    monkeypatch.setattr(numbering, "_RECENT_BITS", 8)
+    monkeypatch.setattr(corpus_module, "_RECENT_BITS", 8)
     path = tmp_path / "line.txt"
     path.write_text(f"sunrise{separator}sunset{separator}" * 50_000, encoding="utf-8")
     tokenize(separator)  # builds the table of letters
     with open(tmp_path / "numbers", "w+b") as file:
         tracemalloc.start()
-        corpus = Corpus(Reader().read(path), file)
+        corpus = Corpus(Reader().read([path], []), file)
         pairs = sum(len(later) for _, later in corpus.pairs(window=1))
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
@@ -117,7 +117,15 @@ def test_token_lists_are_taken_as_they_are():
 
 @pytest.mark.parametrize(
     "sentences",
-    [["the sun rises.", "it sets"], ["the", "sun"], [["a"], "b c"], [[1.5]], [b"a b"], [1]],
+    [
+        ["the sun rises.", "it sets"],
+        ["the", "sun"],
+        [["a"], "b c"],
+        [["a"], "b.txt"],
+        [[1.5]],
+        [b"a b"],
+        [1],
+    ],
 )
 def test_sentences_that_are_not_lists_of_words_are_refused(sentences):
     with pytest.raises(TypeError, match="list of"):
@@ -196,7 +204,7 @@ def test_the_longest_line_is_known(lines, buffer):
 
 @pytest.mark.parametrize("recent_bits", [1, 20])
 def test_words_that_differ_in_one_byte_get_their_own_numbers(monkeypatch, recent_bits):
-    monkeypatch.setattr(numbering, "_RECENT_BITS", recent_bits)
+    monkeypatch.setattr(corpus_module, "_RECENT_BITS", recent_bits)
     monkeypatch.setattr(reading, "_PIECE", 4000)
     words = [
         "a" * before + letter + "a" * after

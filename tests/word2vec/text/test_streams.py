@@ -18,8 +18,8 @@ def test_suffix_picks_the_compression_and_bytes_repeat(tmp_path, suffix):
             stream.write(CONTENT)
     assert paths[0].read_bytes() == paths[1].read_bytes()
     assert ARCHIVES[suffix].decompress(paths[0].read_bytes()) == CONTENT
-    with open_input(paths[0]) as stream:
-        assert stream.read() == CONTENT
+    with open_input(paths[0], "utf-8", "") as stream:
+        assert stream.buffer.read() == CONTENT
 
 
 def test_gzip_header_holds_no_time(tmp_path):
@@ -35,7 +35,10 @@ def test_gzip_header_holds_no_time(tmp_path):
 def test_damaged_archive_is_named(tmp_path, suffix, damage):
     path = tmp_path / f"bad{suffix}"
     path.write_bytes(damage(ARCHIVES[suffix].compress(CONTENT)))
-    with pytest.raises(ValueError, match=f"bad{suffix} is damaged"), open_input(path) as stream:
+    with (
+        pytest.raises(ValueError, match=f"bad{suffix} is damaged"),
+        open_input(path, "latin-1", "") as stream,
+    ):
         stream.read()
 
 

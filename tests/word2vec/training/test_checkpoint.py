@@ -30,8 +30,8 @@ def test_a_stopped_run_resumes_to_the_same_bytes(tmp_path, monkeypatch, capsys, 
     kind = trainers.SampledTrainer if negative else trainers.SoftmaxTrainer
     run, numbers = kind.run, []
 
-    def run_or_stop(self, rounds, pool):
-        for number, result in zip(rounds, run(self, rounds, pool)):
+    def run_or_stop(self, rounds, threads):
+        for number, result in zip(rounds, run(self, rounds, threads)):
             numbers.append(number)
             if len(numbers) == stop + 1:
                 raise KeyboardInterrupt

@@ -13,7 +13,7 @@ from tinygrad_w2v.word2vec.training.settings import choose_settings
 
 
 def dealer_of(lines, **given):
-    corpus = Corpus(Reader().read(lines), io.BytesIO())
+    corpus = Corpus(Reader().read([], lines), io.BytesIO())
     return Dealer(corpus, choose_settings(corpus.total, {"negative": 5, "sample": 0.0} | given))
 
 

@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from tinygrad_w2v.word2vec.vectors.formats import check_output, check_words
+from tinygrad_w2v.word2vec.vectors.saving import check_outputs, check_words
 from tinygrad_w2v.word2vec.vectors.word_vectors import WordVectors
 
 WORDS = ["the", "Sun", "naïve", "太陽", "no\xa0break", "a\u2028b", "\x85", "a\tb", "#", '"', "42"]
@@ -182,7 +182,7 @@ def test_faulty_text_is_refused_by_its_line(tmp_path, content, message):
         (b"1 1\na " + ONE + b"b " + ONE, "promises 1 words, but it holds 2"),
         (b"1 1\na " + ONE + ONE, "goes on after the 1 words"),
         (b"1 1\na " + np.float32("nan").tobytes(), "entry 1: .* not finite"),
-        (b"1 1\n\xe9 " + ONE, r"not utf-8 at b'\\xe9'.*--encoding"),
+        (b"1 1\n\xe9 " + ONE, r"not utf-8 text \(b'\\xe9'\).*--encoding"),
     ],
 )
 def test_faulty_binary_is_refused_by_its_entry(tmp_path, content, message):
@@ -286,13 +286,13 @@ def test_check_output_refuses(tmp_path, monkeypatch, output, message):
     os.symlink("loop", "loop")
     os.link("v_metadata.tsv", "hard")
     with pytest.raises(ValueError, match=message):
-        check_output(output, ["absent", "v_metadata.tsv"])
+        check_outputs([output], ["absent", "v_metadata.tsv"])
 
 
 def test_check_output_passes_a_good_path_and_leaves_no_trace(tmp_path):
     (tmp_path / "old.txt").write_text("old")
     for output in (tmp_path / "old.txt", tmp_path / "new.tsv", os.devnull):
-        check_output(output, [__file__, "-"])
+        check_outputs([output], [__file__, "-"])
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
 
 

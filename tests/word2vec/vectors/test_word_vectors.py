@@ -89,6 +89,8 @@ WEIGHTS = [1, -2, 5, 0.5, 1]
         lambda v: v.get_vector("man"),
         lambda v: v.get_vector("man", norm=True),
         lambda v: v.get_index("qqqq", -1),
+        lambda v: v.get_index(key="man", default=-1),
+        lambda v: v.similarity(w1="man", w2="fire"),
         lambda v: v.distance("man", "fire"),
         lambda v: v.get_mean_vector(SENTENCE),
         lambda v: v.get_mean_vector(SENTENCE, WEIGHTS),

@@ -1,16 +1,22 @@
 """A text as word numbers. They are kept on disk, so memory does not grow with the text."""
 
 import hashlib
+import itertools
 import tempfile
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import IO
 
 import numpy as np
 
-from tinygrad_w2v.word2vec.text.numbering import Numbering, Piece
-from tinygrad_w2v.word2vec.text.phrases import join_phrases
+from .phrases import join_phrases
 
+Piece = tuple[bytes, np.ndarray, np.ndarray]  # a text, its words' starts and stops, their hashes
+
+GAP, LINE_END = b"\xfe", b"\xff"  # UTF-8 has neither byte. A line's end stands as a word
+_HASHED = 32  # bytes. A longer word has the hash 0, and always goes to the dict
+_RECENT_BITS = 19
 _RARE, _BREAK = -2, -1  # what stands for a word outside the vocabulary, and for a line's end
 _BUFFER = 2**17  # numbers handled at a time
 
@@ -25,9 +31,9 @@ class Corpus:
     def __init__(
         self, pieces: Iterable[Piece], file: IO, paragraphs: bool = False, phrases: bool = False
     ) -> None:
-        self._file, numbering = file, Numbering()
-        seen = numbering.numbers
-        self._store(map(numbering, pieces))
+        seen = defaultdict(itertools.count(1).__next__, {LINE_END: 0})  # numbered as first seen
+        self._file = file
+        self._store(_number_words(pieces, seen))
         if paragraphs:  # a line's end counts only before another
             self._store(ids[(ids != 0) | (after == 0)] for ids, after in self._neighbours())
         if phrases:
@@ -114,3 +120,37 @@ class Corpus:
                 raise OSError(error.errno, advice, tempfile.gettempdir()) from None
             length += len(numbers)
         self._length = self._file.truncate(4 * length) // 4
+
+
+def find_words(text: bytes) -> Piece:
+    """The words between the GAPs. Among a million, two share a hash once in 10^7 texts."""
+    codes = np.frombuffer(text + 8 * GAP, np.uint8)
+    spans = np.flatnonzero(np.diff(codes == ord(GAP), prepend=True)).reshape(-1, 2).T
+    starts, lengths = spans[0], spans[1] - spans[0]
+    eights = np.ndarray(len(codes) - 7, "<u8", codes, strides=1)  # the 8 bytes from each place on
+    hashes = lengths.astype(np.uint64) * 0x9E3779B97F4A7C15
+    for offset in range(0, _HASHED, 8):
+        rows = np.flatnonzero(lengths > offset)
+        beyond = 8 * np.maximum(offset + 8 - lengths[rows], 0)  # bits past the word's end
+        mixed = hashes[rows] ^ eights[starts[rows] + offset] << beyond.astype(np.uint64)
+        for _ in range(2):  # so that each bit stirs all the others
+            mixed = (mixed ^ mixed >> 32) * 0xD6E8FEB86659FD93
+        hashes[rows] = mixed
+    return text, spans, hashes * (lengths <= _HASHED)
+
+
+def _number_words(pieces: Iterable[Piece], seen: dict[bytes, int]) -> Iterator[np.ndarray]:
+    """Each piece as the numbers that `seen` gives its words.
+
+    Looking every word up in a dict would hold the interpreter's lock, and so keep to one core.
+    numpy has hashed them without the lock, and only those not met lately are left for the dict.
+    """
+    recent_hashes = np.zeros(2**_RECENT_BITS, np.uint64)
+    recent_numbers = np.zeros(2**_RECENT_BITS, np.int32)
+    for text, spans, hashes in pieces:
+        slots = (hashes >> 64 - _RECENT_BITS).view(np.int64)
+        numbers = recent_numbers.take(slots)
+        new = np.flatnonzero((recent_hashes.take(slots) != hashes) | (hashes == 0))
+        numbers[new] = [seen[text[start:stop]] for start, stop in zip(*spans[:, new].tolist())]
+        recent_hashes[slots[new]], recent_numbers[slots[new]] = hashes[new], numbers[new]
+        yield numbers

@@ -1,25 +1,24 @@
 """Reading files, folders, standard input or token lists as one stream of words, in pieces."""
 
-import io
-import itertools
-import operator
 import os
 import re
-import sys
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import nullcontext
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import Any, TypeGuard
+from itertools import chain, islice
+from stat import S_ISDIR
+from typing import Any
 
 from tinygrad_w2v.compat.files import FilePath
-from tinygrad_w2v.word2vec.text import records, streams, tokens
-from tinygrad_w2v.word2vec.text.numbering import GAP, LINE_END, Piece, find_words
+
+from . import records, streams, tokens
+from .corpus import GAP, LINE_END, Piece, find_words
 
 Source = FilePath | Iterable[FilePath] | Iterable[Iterable[str | int]]
 
-STANDARD_INPUT = "-"
 LONGEST_WORD = 2**20
 _PIECE = 2**17  # characters of text handled at a time
+_FILE_NAME = re.compile(r"-|.*\.\w+|\S*/\S+")  # no sentence, even if there is no such file
 _SPACES_TO_GAPS = bytes.maketrans(b" \t\r\v\f", 5 * GAP)
 
 
@@ -31,33 +30,35 @@ class Reader:
     pretokenized: bool = False
     field: str | None = None
     paragraphs: bool = False
-    checkpoint: FilePath | None = None  # which is no part of the text, even inside its folder
-    format_1: bool = False  # read as a run from such a checkpoint began: all files as plain text
+    format_1: bool = False  # as runs in checkpoints of format 1 began: every file is plain text
 
-    def read(self, source: Any, spread: Callable[..., Iterator[Any]] = map) -> Iterator[Piece]:
-        """The words of `source`, with LINE_END after each line. `spread` may map on threads."""
-        items: Any = [source] if is_path(source) else map(_refuse_a_sentence, source)
-        self.files_read: list[FilePath] = []
-        self._has_records, length, unsegmented = False, 0, 0
-        for are_paths, group in itertools.groupby(items, is_path):
-            if are_paths:
-                texts = itertools.chain.from_iterable(
-                    map(self._texts, files(group, self.checkpoint))
-                )
-                for piece, size, in_clauses in spread(self._split, self._cut_between_words(texts)):
-                    length, unsegmented = length + size, unsegmented + in_clauses
-                    if unsegmented > length / 5:
-                        raise ValueError(
-                            "the text has no spaces between its words: put it through a segmenter, "
-                            "such as jieba, MeCab or PyThaiNLP, and give --pretokenized"
-                        )
-                    yield piece
-            else:
-                words = itertools.chain.from_iterable(map(_encode, group))  # noqa: B031
-                while some := list(itertools.islice(words, _PIECE // 8)):
-                    yield find_words(GAP.join(some))
-        if self.field is not None and not self._has_records:
+    def read(self, paths: list[FilePath], sentences: Any, threads: int = 1) -> Iterator[Piece]:
+        """The words of files and of token lists, with LINE_END after each line."""
+        if self.field is not None and not any(map(self._record_reader, paths)):
             raise ValueError(f"--field needs a pipe, or a file in {', '.join(records.READERS)}")
+        texts = self._cut_between_words(chain.from_iterable(map(self._texts, paths)))
+        length = unsegmented = 0
+        for piece, size, in_clauses in self._split_ahead(texts, threads):
+            length, unsegmented = length + size, unsegmented + in_clauses
+            if unsegmented > length / 5:
+                raise ValueError(
+                    "the text has no spaces between its words: put it through a segmenter, "
+                    "such as jieba, MeCab or PyThaiNLP, and give --pretokenized"
+                )
+            yield piece
+        words = chain.from_iterable(map(_encode, sentences))
+        while some := list(islice(words, _PIECE // 8)):
+            yield find_words(GAP.join(some))
+
+    def _split_ahead(self, texts: Iterable[str], threads: int) -> Iterator[tuple[Piece, int, int]]:
+        """Keep a text ahead for each thread. `pool.map` would take them all into memory."""
+        with ThreadPoolExecutor(threads) as pool:
+            started = []
+            for text in texts:
+                started.append(pool.submit(self._split, text))
+                if len(started) > threads:
+                    yield started.pop(0).result()
+            yield from (future.result() for future in started)
 
     def _split(self, text: str) -> tuple[Piece, int, int]:
         """The words, the number of characters, and how many of those are in unsplit clauses."""
@@ -84,45 +85,44 @@ class Reader:
 
     def _texts(self, path: FilePath) -> Iterator[str]:
         """A file's text, with every kind of line end as a newline."""
-        piped, end = path == STANDARD_INPUT, "\n\n" if self.paragraphs else "\n"
-        name = "standard input" if piped else os.fspath(path)
-        self.files_read.append("/dev/stdin" if piped else path)
-        reader = None if self.format_1 else records.READERS.get(streams.split_name(path)[1].lower())
-        if not reader and self.field is not None and (piped or not os.path.isfile(path)):
-            reader = records.json_records  # a pipe has no suffix
-        with nullcontext(sys.stdin.buffer) if piped else streams.open_input(path) as stream:
-            file = io.TextIOWrapper(stream, streams.reading_codec(self.encoding))
-            try:
-                if reader:
-                    self._has_records, found = True, reader(map(_refuse_nul, file), name)
-                    yield from (text + end for text in records.read_field(found, self.field, name))
-                else:
-                    yield from map(_refuse_nul, iter(lambda: file.read(_PIECE), ""))
-                    yield end
-            except UnicodeError as error:
-                raise ValueError(
-                    f"{name} is not {self.encoding} text ({getattr(error, 'reason', error)}): "
-                    "name its encoding with --encoding, such as cp1252 or utf-16"
-                ) from None
-            finally:
-                file.detach()  # or it would close standard input
+        name = "standard input" if path == "-" else os.fspath(path)
+        end = "\n\n" if self.paragraphs else "\n"
+        advice = "name its encoding with --encoding, such as cp1252 or utf-16"
+        with streams.open_input(path, self.encoding, advice) as file:
+            if reader := self._record_reader(path):
+                found = reader(map(_refuse_nul, file), name)
+                yield from (text + end for text in records.read_field(found, self.field, name))
+            else:
+                yield from map(_refuse_nul, iter(lambda: file.read(_PIECE), ""))
+                yield end
+
+    def _record_reader(self, path: FilePath) -> Any:
+        """What reads the file's records, or None for plain text. A pipe has no suffix to go by."""
+        reader = None if self.format_1 else records.READERS.get(streams.format_of(path))
+        is_pipe = path == "-" or not os.path.isfile(path)
+        return reader or (records.json_records if is_pipe and self.field is not None else None)
 
 
-def files(paths: Iterable[FilePath], skipped: FilePath | None = None) -> Iterator[FilePath]:
+def files_and_sentences(source: Any, skipped: FilePath | None = None) -> tuple[list[FilePath], Any]:
+    """A source holds either, as its first item shows. The file `skipped` is no part of a folder."""
+    items = iter([source] if streams.is_path(source) else source)
+    first: Any = next(items, [])
+    is_name = isinstance(first, str) and (_FILE_NAME.fullmatch(first) or os.path.exists(first))
+    if is_name or first is source or isinstance(first, os.PathLike):
+        return list(_files([first, *items], skipped)), []
+    return [], chain([first], items)
+
+
+def _files(paths: Iterable[FilePath], skipped: FilePath | None) -> Iterator[FilePath]:
     """Each path, but for a folder the files below it that are not hidden, ordered by name."""
     for path in paths:
-        if path == STANDARD_INPUT or not os.path.isdir(path):
+        if path == "-" or not S_ISDIR(os.stat(path).st_mode):  # a missing file shows now
             yield path
             continue
         inside = [os.path.join(path, name) for name in sorted(os.listdir(path)) if name[0] != "."]
-        for file in files(inside):
+        for file in _files(inside, skipped):
             if skipped is None or os.path.realpath(file) != os.path.realpath(skipped):
                 yield file
-
-
-def is_path(item: object) -> TypeGuard[FilePath]:
-    """Whether it is a name, and not a list of words or vectors."""
-    return isinstance(item, str | os.PathLike)
 
 
 def _refuse_nul(text: str) -> str:
@@ -131,17 +131,12 @@ def _refuse_nul(text: str) -> str:
     return text
 
 
-def _refuse_a_sentence(item: Any) -> Any:
-    is_text = isinstance(item, str) and not re.fullmatch(r"-|.*\.\w+|\S*/\S+", item)
-    if (is_text and not os.path.exists(item)) or isinstance(item, bytes | int):
-        raise TypeError(f"{item!r:.50} is no file or list of words: give tokenize(sentence)")
-    return item
-
-
 def _encode(sentence: Iterable[Any]) -> Iterator[bytes]:
     """Whole numbers, as item and graph data have them, become their digits."""
+    if isinstance(sentence, str | bytes | int):
+        raise TypeError(f"{sentence!r:.50} is no file or list of words: give tokenize(sentence)")
     for word in sentence:
         if not isinstance(word, str) and not hasattr(word, "__index__"):
             raise TypeError(f"a sentence is a list of strings or whole numbers: got {word!r:.50}")
-        yield word.encode() if isinstance(word, str) else b"%d" % operator.index(word)
+        yield word.encode() if isinstance(word, str) else b"%d" % word.__index__()
     yield LINE_END

@@ -4,14 +4,16 @@ import bz2
 import codecs
 import gzip
 import lzma
+import os
 import sys
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext
+from io import TextIOWrapper
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeGuard
 
-from tinygrad_w2v.compat.files import FilePath, atomic_write, descriptor
+from tinygrad_w2v.compat.files import FilePath, atomic_write
 
 _OPENERS: dict[str, Any] = {
     "": lambda file, mode: nullcontext(file),
@@ -22,27 +24,45 @@ _OPENERS: dict[str, Any] = {
 }
 
 
-def split_name(path: FilePath) -> tuple[str, str, str]:
-    """A file's stem, format suffix and compression suffix: "a.bin.gz" is "a", ".bin", ".gz"."""
-    compression = Path(path).suffix if Path(path).suffix.lower() in _OPENERS else ""
-    rest = Path(Path(path).name.removesuffix(compression))
-    return rest.stem, rest.suffix, compression
+def is_path(item: object) -> TypeGuard[FilePath]:
+    """Whether it is a name, and not a list of words or vectors."""
+    return isinstance(item, str | os.PathLike)
+
+
+def format_of(path: FilePath) -> str:
+    """The suffix that names the format: ".bin" for "a.BIN.gz"."""
+    return Path(os.fspath(path).lower().removesuffix(_compression_of(path))).suffix
+
+
+def _compression_of(path: FilePath) -> str:
+    suffix = Path(path).suffix.lower()
+    return suffix if suffix in _OPENERS else ""
 
 
 @contextmanager
-def open_input(path: FilePath) -> Iterator[Any]:
-    """Read a file's bytes. A damaged archive raises a ValueError that names it."""
-    compression = split_name(path)[2].lower()
+def open_input(path: FilePath, encoding: str, advice: str, errors: str = "strict") -> Iterator[Any]:
+    """Read a file's text, or by `.buffer` its bytes. The string "-" is standard input.
+
+    A damaged archive raises a ValueError, and so does text that does not decode, with the `advice`.
+    """
+    codec, compression = _reading_codec(encoding), _compression_of(path)
+    opened = nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb")  # noqa: SIM115
     try:
-        with open(path, "rb") as file, _OPENERS[compression](file, "rb") as stream:
-            yield stream
+        with opened as file, _OPENERS[compression](file, "rb") as stream, ExitStack() as stack:
+            text = TextIOWrapper(stream, codec, errors)
+            stack.callback(text.detach)  # or it would close standard input
+            yield text
+    except UnicodeError as error:
+        name, at = "standard input" if path == "-" else path, getattr(error, "start", 0)
+        found = getattr(error, "object", str(error))[max(at - 20, 0) : at + 50]
+        raise ValueError(f"{name} is not {encoding} text ({found!r}): {advice}") from None
     except (EOFError, OSError, zlib.error, lzma.LZMAError) as error:
         if not compression or getattr(error, "errno", None):  # the system's fault
             raise
         raise ValueError(f"{path} is damaged or not a {compression} file: {error}") from None
 
 
-def reading_codec(encoding: str) -> str:
+def _reading_codec(encoding: str) -> str:
     """The codec that reads `encoding`. For UTF-8, it passes over a byte-order mark."""
     try:
         "".encode(encoding)
@@ -51,14 +71,9 @@ def reading_codec(encoding: str) -> str:
     return "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
 
 
-def is_standard_output(path: FilePath) -> bool:
-    """Whether what `open_output(path)` writes would mix with what is printed."""
-    return path == "-" or descriptor(path) == 1
-
-
 @contextmanager
 def open_output(path: FilePath) -> Iterator[Any]:
     """Write a file's bytes, atomically. The string "-" is standard output."""
     output = nullcontext(sys.stdout.buffer) if path == "-" else atomic_write(path)
-    with output as file, _OPENERS[split_name(path)[2].lower()](file, "wb") as stream:
+    with output as file, _OPENERS[_compression_of(path)](file, "wb") as stream:
         yield stream

@@ -6,8 +6,9 @@ import time
 from typing import Any
 
 import tinygrad_w2v as torch
-from tinygrad_w2v.compat.files import FilePath
-from tinygrad_w2v.word2vec.training.settings import option
+from tinygrad_w2v.compat.files import FilePath, is_written_in_place
+
+from .settings import option
 
 _FORMATS = ["tinygrad_w2v.word2vec checkpoint 1", "tinygrad_w2v.word2vec checkpoint 2"]
 _LEAST_PAUSE = 1.0  # seconds between two saves
@@ -23,6 +24,8 @@ class Checkpoint:
     """
 
     def __init__(self, path: FilePath | None, given: dict[str, Any]) -> None:
+        if path is not None and (path == "-" or is_written_in_place(path)):
+            raise ValueError(f"--checkpoint needs a file to resume from, and {path} is a stream")
         self.path, self.due = path, 0.0
         state = self._load()  # and dropped again, as reading the text needs the memory
         self.position = state.get("position", (0, 0.0, 0.0, 0.0))

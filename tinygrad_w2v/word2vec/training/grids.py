@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from tinygrad_w2v.word2vec.text.corpus import Corpus
-from tinygrad_w2v.word2vec.training.settings import Settings, keep_chances
+from ..text.corpus import Corpus
+from .settings import Settings, keep_chances
 
 ROWS = 48  # in a grid, so each word meets 47 random ones
 _PAGE = 2**11  # places in the text that are read in one piece

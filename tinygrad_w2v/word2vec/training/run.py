@@ -1,28 +1,31 @@
 """From text to vectors: read, choose the settings, train, and refuse what cannot work."""
 
+import os
 import tempfile
-from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 import tinygrad_w2v as torch
 from tinygrad_w2v.compat.files import FilePath
-from tinygrad_w2v.word2vec.text.corpus import Corpus
-from tinygrad_w2v.word2vec.text.reading import Reader, Source, is_path
-from tinygrad_w2v.word2vec.training import checks, finishing, trainers
-from tinygrad_w2v.word2vec.training.checkpoint import Checkpoint
-from tinygrad_w2v.word2vec.training.pool import Pool
-from tinygrad_w2v.word2vec.training.progress import Progress
-from tinygrad_w2v.word2vec.training.settings import Settings, check_setting, choose_settings
-from tinygrad_w2v.word2vec.training.start import Start, settings_to_train_on
-from tinygrad_w2v.word2vec.vectors import formats
-from tinygrad_w2v.word2vec.vectors.word_vectors import WordVectors
+
+from ..text import reading, streams
+from ..text.corpus import Corpus
+from ..vectors import saving, spelling
+from ..vectors.word_vectors import WordVectors
+from . import trainers
+from .checkpoint import Checkpoint
+from .progress import Progress
+from .settings import Settings, check_setting, choose_settings
+from .start import Start, settings_to_train_on
 
 ARTICLE = Path(__file__).parents[1] / "sun.txt"
+_MOST_THREADS = 8  # more would find no work, and each holds a piece of text in memory
 
 
 def train(
-    source: Source,
+    source: reading.Source,
     *,
     encoding: str = "utf-8",
     pretokenized: bool = False,
@@ -58,31 +61,30 @@ def train(
     to `output`, which is checked before the training.
     """
     given = {name: check_setting(name, v) for name, v in settings.items() if v is not None}
-    pool, progress = Pool(given.pop("threads", None)), Progress(quiet)
-    named = source if isinstance(source, list) else [source]  # an iterator can be read only once
-    for path in filter(is_path, (checkpoint, output)):
-        formats.check_output(path, filter(is_path, [start, *named]))
-    old: Any = WordVectors.load(start) if is_path(start) else start
+    threads = min(given.pop("threads", os.cpu_count() or 1), _MOST_THREADS)
+    paths, sentences = reading.files_and_sentences(source, skipped=checkpoint)
+    saving.check_outputs([checkpoint, output], [start, *paths])
+    old: Any = WordVectors.load(start) if streams.is_path(start) else start
     saver = Checkpoint(checkpoint, given if old is None else settings_to_train_on(old, given))
-    reader = Reader(encoding, pretokenized, field, paragraphs, checkpoint, saver.format_1)
-    with tempfile.TemporaryFile() as file, closing(progress), pool:
-        pieces = progress.reading(reader.read(source, pool.map_ahead))
+    reader = reading.Reader(encoding, pretokenized, field, paragraphs, saver.format_1)
+    progress = Progress(quiet)
+    with tempfile.TemporaryFile() as file:
+        pieces = progress.reading(reader.read(paths, sentences, threads))
         corpus = Corpus(pieces, file, paragraphs, phrases)
         chosen = choose_settings(corpus.total or 1, saver.settings)
         corpus.drop_rare_words(chosen.min_count)
-        checks.check_run(corpus, chosen)
+        _check_run(corpus, chosen)
         if output is not None:
-            formats.check_output(output, reader.files_read)  # a folder's or an iterator's too
-            formats.check_words(output, list({*corpus.words, *(old or [])}))
+            saving.check_words(output, list({*corpus.words, *(old or [])}))
         origin = Start(old, corpus.words) if old else None
-        table = _fit(_prepare(corpus, chosen, origin, saver), corpus, saver, pool, progress)
+        table = _fit(_prepare(corpus, chosen, origin, saver), corpus, saver, threads, progress)
     words, counts = corpus.words, corpus.counts
     if origin:  # the axes stay, so that the old vectors can be compared with the new
         words, table, counts = origin.merge(table, counts)
     elif chosen.negative:
-        finishing.even_out(table)
+        _even_out(table)
     if subwords:
-        finishing.blend_spelling(words, table, counts, first=len(old or []))
+        spelling.blend_spelling(words, table, counts, first=len(old or []))
     vectors = WordVectors(words, table, counts, copy=False)
     if output is not None:
         vectors.save(output)
@@ -107,20 +109,55 @@ def _prepare(corpus: Corpus, settings: Settings, start: Start | None, saver: Che
 
 
 @torch.enable_grad()
-def _fit(trainer: Any, corpus: Corpus, saver: Checkpoint, pool: Pool, progress: Progress) -> Any:
+def _fit(trainer: Any, corpus: Corpus, saver: Checkpoint, threads: int, progress: Progress) -> Any:
     """Run the rounds that are left, and return the centre vectors."""
     settings, (done, loss, pairs, all_pairs) = trainer.settings, saver.position
     progress.start(corpus, settings, done, trainer.rounds)
     last = trainer.rounds * settings.epochs
-    for new_loss, new_pairs in trainer.run(range(done, last), pool):
+    for new_loss, new_pairs in trainer.run(range(done, last), threads):
         if done % trainer.rounds == 0:  # `loss` and `pairs` are an epoch's totals
             loss = pairs = 0.0
         loss, pairs, all_pairs = loss + new_loss, pairs + new_pairs, all_pairs + new_pairs
         done += 1
-        checks.check_learning(trainer, loss, pairs, is_over=done == last)
+        _check_learning(trainer, loss, pairs, is_over=done == last)
         if done == last and all_pairs < 1:
             raise ValueError(f"--sample {settings.sample} leaves no pair to learn from: raise it")
         saver.save(trainer, (done, loss, pairs, all_pairs), is_over=done == last)
         if pairs:
             progress.advance(done, loss / pairs)
     return next(trainer.model.parameters()).detach().numpy()
+
+
+def _check_run(corpus: Corpus, settings: Settings) -> None:
+    """There must be two different words on some line, and memory enough."""
+    if not corpus.total:
+        raise ValueError("the text is empty: it holds no words")
+    if not any((earlier != later).any() for earlier, later in corpus.pairs(window=1)):
+        cause = "the text has no pair of different words on one line, where a --window ends"
+        if corpus.counts.sum() < corpus.total:
+            cause = f"--min-count {settings.min_count} leaves no pair on one line: lower it"
+        raise ValueError(f"{cause}; --paragraphs joins lines")
+    if hasattr(os, "sysconf"):  # Windows refuses an allocation that is too large by itself
+        present = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 1e9
+        if (needed := trainers.memory_needed(corpus, settings) / 1e9) > present:
+            raise MemoryError(
+                f"{len(corpus.words):,} words with {settings} need about {needed:,.0f} GB of "
+                f"memory, and this machine has {present:,.0f} GB"
+            )
+
+
+def _check_learning(trainer: Any, loss: float, pairs: float, is_over: bool) -> None:
+    """Adam and Adagrad bound their steps, so a run can go astray and yet stay finite."""
+    is_sound = loss <= trainer.untrained_loss * pairs * (2 if is_over else 20)
+    # No loss has measured the very last step.
+    tables = [table.detach().numpy() for table in trainer.model.parameters() if is_over]
+    if not is_sound or not all(-1e6 < table.min() <= table.max() < 1e6 for table in tables):
+        raise FloatingPointError(f"training diverged: try an --lr below {trainer.settings.lr}")
+
+
+def _even_out(table: np.ndarray) -> None:
+    """Turn the vectors to their principal axes, and shrink the strongest: all words share those."""
+    spreads, directions = np.linalg.eigh(table.T @ table)
+    directions *= (spreads / spreads.max()).clip(1e-6) ** -0.2
+    for rows in np.array_split(table, 64):  # in place, as another table may not fit
+        rows @= directions

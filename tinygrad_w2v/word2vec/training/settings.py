@@ -1,18 +1,15 @@
 """What a run may be told, and what it chooses for itself from the size of the text."""
 
-import math
-import numbers
 from dataclasses import asdict, dataclass
-from typing import Any
+from numbers import Integral, Real
+from typing import Annotated, Any
 
 import numpy as np
 
 _TINY_TEXT = 500  # words. On more, the exact softmax learns the text by heart
 _SHORT_TEXT = 20_000
-_LEAST = dict(dim=1, window=1, epochs=1, min_count=1, negative=0, seed=0, threads=1)
 GENSIMS = {
     **dict.fromkeys(["vector_size", "size"], "use dim"),
-    **dict.fromkeys(["sentences", "corpus_file"], "give the text as the first argument"),
     **dict.fromkeys(["alpha", "min_alpha"], "use lr, which is usually 0.2 to 0.5"),
     **dict.fromkeys(["sg", "cbow_mean"], "leave it out, as the model is always skip-gram"),
     "workers": "use threads",
@@ -23,16 +20,16 @@ GENSIMS = {
 
 @dataclass(frozen=True)
 class Settings:
-    """All that decides the vectors, besides the text."""
+    """All that decides the vectors, besides the text. Each meaning is the command's help."""
 
-    dim: int
-    window: int
-    epochs: int
-    lr: float
-    min_count: int
-    negative: int
-    sample: float
-    seed: int
+    dim: Annotated[int, "numbers in each vector"]
+    window: Annotated[int, "context words on each side"]
+    epochs: Annotated[int, "passes over the text"]
+    lr: Annotated[float, "peak learning rate, usually 0.2 to 0.5: not gensim's alpha"]
+    min_count: Annotated[int, "leave out words that occur fewer times"]
+    negative: Annotated[int, "random pairs for each true one; 0 is the exact softmax"]
+    sample: Annotated[float, "thin out words more frequent than this; 0 keeps all"]
+    seed: Annotated[int, "the same seed gives the same vectors (default: 0)"]
 
     def __str__(self) -> str:
         return " ".join(f"{option(name)} {value}" for name, value in asdict(self).items())
@@ -40,19 +37,20 @@ class Settings:
 
 def check_setting(name: str, value: Any) -> Any:
     """Refuse a name or a value that makes no sense. Return the value as Python's own number."""
-    if name in _LEAST:
-        rule = f"a whole number, at least {_LEAST[name]} and below 2**63"
-        is_sound = isinstance(value, numbers.Integral) and _LEAST[name] <= int(value) < 2**63
-    elif name in ("lr", "sample"):
+    if name in ("lr", "sample"):
         rule = "a number above 0" if name == "lr" else "a number from 0 to 1"
-        number = float(value) if isinstance(value, numbers.Real) else math.nan
-        is_sound = 0 < number < math.inf if name == "lr" else 0 <= number <= 1
+        number = float(value) if isinstance(value, Real) else np.nan
+        if 0 < number < np.inf if name == "lr" else 0 <= number <= 1:
+            return number
+    elif name in [*Settings.__annotations__, "threads"]:
+        least = 0 if name in ("negative", "seed") else 1
+        rule = f"a whole number, at least {least} and below 2**63"
+        if isinstance(value, Integral) and least <= int(value) < 2**63:
+            return int(value)
     else:
         advice = f", which is gensim's: {GENSIMS[name]}" if name in GENSIMS else ""
         raise TypeError(f"train() has no keyword {name!r}{advice}")
-    if not is_sound:
-        raise ValueError(f"{option(name)} must be {rule}, not {value!r}")
-    return int(value) if name in _LEAST else float(value)
+    raise ValueError(f"{option(name)} must be {rule}, not {value!r}")
 
 
 def choose_settings(words: int, given: dict[str, Any]) -> Settings:

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from tinygrad_w2v.word2vec.vectors.cosines import unit
-from tinygrad_w2v.word2vec.vectors.word_vectors import WordVectors
+from ..vectors.cosines import unit
+from ..vectors.word_vectors import WordVectors
 
 _OLD_PACE = 0.1  # an old word learns this much as fast as a new one, so the axes stay put
 _LENGTH = 3.0  # of a typical vector in training, whatever scale the old ones came in

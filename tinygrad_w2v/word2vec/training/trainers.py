@@ -2,18 +2,19 @@
 
 import math
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
 
 import tinygrad_w2v as torch
 from tinygrad_w2v import Tensor, optim
-from tinygrad_w2v.word2vec.models import SampledSkipGram, SoftmaxSkipGram
-from tinygrad_w2v.word2vec.text.corpus import Corpus
-from tinygrad_w2v.word2vec.training.adagrad import RowAdagrad
-from tinygrad_w2v.word2vec.training.grids import ROWS, Dealer, row_length
-from tinygrad_w2v.word2vec.training.pool import Pool
-from tinygrad_w2v.word2vec.training.settings import Settings, keep_chances
+
+from ..models import SampledSkipGram, SoftmaxSkipGram
+from ..text.corpus import Corpus
+from .adagrad import RowAdagrad
+from .grids import ROWS, Dealer, row_length
+from .settings import Settings, keep_chances
 
 Tables = list[Tensor]  # the centres and the contexts
 
@@ -38,7 +39,7 @@ class SoftmaxTrainer:
         decay = min(0.5, 2e-5 * self.pairs)  # keeps rare words from becoming everyone's neighbours
         self.optimizers = [optim.Adam(self.model.parameters(), settings.lr, weight_decay=decay)]
 
-    def run(self, rounds: range, pool: Pool) -> Iterator[tuple[float, float]]:
+    def run(self, rounds: range, threads: int) -> Iterator[tuple[float, float]]:
         """Train, and after each round yield its summed loss and its number of pairs."""
         (optimizer,) = self.optimizers
         for number in rounds:
@@ -71,24 +72,27 @@ class SampledTrainer:
         # More shards can use more threads, but only a long text can spare the steps.
         self.step_grids = self.shard_grids * (8 if len(corpus) > 10**7 and not format_1 else 4)
 
-    def run(self, rounds: range, pool: Pool) -> Iterator[tuple[float, float]]:
+    def run(self, rounds: range, threads: int) -> Iterator[tuple[float, float]]:
         """Train, and after each round yield its summed loss and its number of pairs."""
-        dealt = pool.submit(self.dealer.deal, rounds.start)
-        for number in rounds:
-            (grids, lines), dealt = dealt.result(), pool.submit(self.dealer.deal, number + 1)
-            totals = np.zeros(2)
-            for first in range(0, len(grids), self.step_grids):
-                done, step = number + first / len(grids), slice(first, first + self.step_grids)
-                totals += self._step(grids[step], lines[step], done / rounds.stop, pool)
-            yield totals.item(0), totals.item(1)
+        with ThreadPoolExecutor(threads) as pool:
+            self.pool, self.parts = pool, -(-threads // 2)  # each table has half of the threads
+            dealt = pool.submit(self.dealer.deal, rounds.start)
+            for number in rounds:
+                (grids, lines), dealt = dealt.result(), pool.submit(self.dealer.deal, number + 1)
+                totals = np.zeros(2)
+                for first in range(0, len(grids), self.step_grids):
+                    done, step = number + first / len(grids), slice(first, first + self.step_grids)
+                    totals += self._step(grids[step], lines[step], done / rounds.stop)
+                yield totals.item(0), totals.item(1)
 
-    def _step(self, grids: np.ndarray, lines: np.ndarray, done: float, pool: Pool) -> list[float]:
+    def _step(self, grids: np.ndarray, lines: np.ndarray, done: float) -> list[float]:
         cuts = range(self.shard_grids, len(grids), self.shard_grids)
-        found = pool.map(self._gradients, np.split(grids, cuts), np.split(lines, cuts))
-        (losses, pairs, *grads), parts, updates = zip(*found), -(-pool.threads // 2), []
+        found = self.pool.map(self._gradients, np.split(grids, cuts), np.split(lines, cuts))
+        losses, pairs, *grads = zip(*found)
+        parts, updates = self.parts, []
         for optimizer, grad in zip(self.optimizers, grads):
             _set_rate(optimizer, done, self.fall)
-            updates += [pool.submit(_update, optimizer, grad, n, parts) for n in range(parts)]
+            updates += [self.pool.submit(_update, optimizer, grad, n, parts) for n in range(parts)]
         for update in updates:
             update.result()
         return [sum(losses), sum(pairs)]
@@ -100,9 +104,6 @@ class SampledTrainer:
         grads = torch.autograd.grad(loss, list(self.model.parameters()))  # threads share `.grad`
         found = [(g.indices().numpy()[0], g.values().numpy()) for g in map(Tensor.coalesce, grads)]
         return loss.item(), float(true.sum()), *found
-
-
-Trainer = SoftmaxTrainer | SampledTrainer
 
 
 def initial_tables(corpus: Corpus, settings: Settings) -> Tables:

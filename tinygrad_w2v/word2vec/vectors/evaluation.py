@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from tinygrad_w2v.word2vec.vectors.cosines import unit
-from tinygrad_w2v.word2vec.vectors.rated_sets import TestSet
+from .cosines import unit
+from .rated_sets import TestSet
 
 RESTRICT = 300_000  # only this many of the most frequent words take part, unless told otherwise
 _QUESTIONS_PER_BLOCK = 128

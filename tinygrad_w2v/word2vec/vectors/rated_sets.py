@@ -6,7 +6,8 @@ from itertools import zip_longest
 from typing import Any
 
 from tinygrad_w2v.compat.files import FilePath
-from tinygrad_w2v.word2vec.text.streams import open_input, reading_codec
+
+from ..text.streams import open_input
 
 _NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d{1,2})?")
 _SCORE = r"(?i)sim(ilarity|lex ?\d*)?|relatedness|score|rating|(human \()?mean\)?"
@@ -19,14 +20,10 @@ class TestSet:
     """
 
     def __init__(self, path: FilePath, encoding: str = "utf-8", score_column: Any = None) -> None:
-        with open_input(path) as stream:
-            try:
-                text = stream.read().decode(reading_codec(encoding))
-            except UnicodeError:
-                advice = "save it as UTF-8, or name its encoding with --test-encoding"
-                raise ValueError(f"{path} is not {encoding} text: {advice}") from None
-        # A spreadsheet pads rows with separators, and quotes a comment that holds one.
-        rows = enumerate((line.strip().rstrip(",; \t") for line in re.split("\r\n?|\n", text)), 1)
+        advice = "save it as UTF-8, or name its encoding with --test-encoding"
+        with open_input(path, encoding, advice) as file:
+            # A spreadsheet pads rows with separators, and quotes a comment that holds one.
+            rows = list(enumerate((line.strip().rstrip(",; \t") for line in file), start=1))
         self.lines = {n: line for n, line in rows if line and not line.startswith(("#", '"#'))}
         self.path, self.score_column = path, score_column
         if not self.lines:

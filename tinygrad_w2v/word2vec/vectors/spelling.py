@@ -1,21 +1,56 @@
-"""Vectors from spelling: words that share runs of 4 to 6 letters tend to share meaning.
+"""What spelling says about a word: its other forms, the words near it, and a vector for it.
 
-The runs are those of "<word>", so that a prefix or suffix differs from the same letters inside a
-word. Every word counts as a unit vector, weighted by the log of its count. The direction that all
-words share is taken out, or common runs such as "ing>" would pile it up.
+Words that share runs of 4 to 6 letters tend to share meaning. The runs are those of "<word>", so
+that a prefix or suffix differs from the same letters inside a word. Every word counts as a unit
+vector, weighted by the log of its count. The direction that all words share is taken out, or
+common runs such as "ing>" would pile it up.
 """
 
+import unicodedata
 from collections.abc import Sequence
-from difflib import SequenceMatcher
+from difflib import SequenceMatcher, get_close_matches
 from typing import Any
 
 import numpy as np
 
-from tinygrad_w2v.word2vec.vectors.cosines import largest, unit
-from tinygrad_w2v.word2vec.vectors.lookup import UnknownWordError, other_forms
+from ..text.tokens import normalize
+from .cosines import largest, unit
 
+_BLEND = 0.35  # spelling's share in a blended vector
 _SHORTEST_RUN, _LONGEST_RUN = 4, 6
 _MIXER = np.uint64(0x9E3779B97F4A7C15)  # any large odd number spreads runs over 64 bits
+
+
+def other_forms(word: str) -> list[str]:
+    """The word in other case and Unicode form, nearest first. None of them drops a sign."""
+    if word.isascii():
+        return [word.lower()]
+    cases = word, word.lower(), word.lower().replace("’", "'")
+    forms = [unicodedata.normalize(form, case) for case in cases for form in ("NFC", "NFD")]
+    return [*forms, normalize(word)]  # as training spells it, with a space for any sign
+
+
+class UnknownWordError(KeyError):
+    """A word that has no vector. Near spellings are sought only if the message is read."""
+
+    def __init__(self, word: str, known: Sequence[str] = ()) -> None:
+        super().__init__(word)
+        self.known = known
+
+    def __str__(self) -> str:
+        typed = self.args[0].lower()
+        # A cheap first cut, since difflib takes seconds over a large vocabulary.
+        alike = {word.lower(): word for word in self.known if abs(len(word) - len(typed)) <= 2}
+        close = get_close_matches(typed, [w for w in alike if len({*typed} - {*w}) <= 2])
+        near = ", ".join(repr(alike[word]) for word in close)
+        return f"unknown word {self.args[0]!r}" + (near and f"; near spellings: {near}")
+
+
+def blend_spelling(words: list[str], table: np.ndarray, counts: np.ndarray, first: int) -> None:
+    """Turn each vector from row `first` on toward those of the words that are spelled like it."""
+    spelled = spelling_vectors(words, table, counts)[first:]
+    spelled *= _BLEND * np.linalg.norm(table[first:], axis=1, keepdims=True)
+    table[first:] = (1 - _BLEND) * table[first:] + spelled
 
 
 def spelling_vectors(words: Sequence[str], table: np.ndarray, counts: np.ndarray) -> np.ndarray:

@@ -8,10 +8,9 @@ from typing import Any, Self
 import numpy as np
 
 from tinygrad_w2v.compat.files import FilePath
-from tinygrad_w2v.word2vec.vectors import evaluation, formats, spelling
-from tinygrad_w2v.word2vec.vectors.cosines import inverse_lengths, largest, unit
-from tinygrad_w2v.word2vec.vectors.lookup import UnknownWordError, other_forms
-from tinygrad_w2v.word2vec.vectors.rated_sets import TestSet
+
+from . import evaluation, loading, rated_sets, saving, spelling
+from .cosines import inverse_lengths, largest, unit
 
 Word = str | int | np.integer  # a whole number stands for its digits, as it does in training
 Term = Word | np.ndarray  # a word, or a vector
@@ -57,12 +56,12 @@ class WordVectors:
 
         `limit` reads only that many entries. `unicode_errors` may be "ignore" or "replace".
         """
-        entries = formats.read_vectors(path, encoding, unicode_errors, _checked("limit", limit))
+        entries = loading.read_vectors(path, encoding, unicode_errors, _checked("limit", limit))
         return cls(*entries, copy=False)
 
     def save(self, path: FilePath) -> None:
         """Write .bin as binary, .tsv for the Embedding Projector, and .txt or .vec as text."""
-        formats.write_vectors(path, self.words, self.vectors)
+        saving.write_vectors(path, self.words, self.vectors)
 
     def __repr__(self) -> str:
         return f"WordVectors({len(self)} words, {self.vector_size} dimensions)"
@@ -82,13 +81,14 @@ class WordVectors:
             return self.vectors[self.get_index(words)]
         return self.vectors[[self.get_index(word) for word in words]]
 
-    def get_index(self, word: Word, default: int | None = None) -> int:
+    def get_index(self, key: Word, default: int | None = None) -> int:
         """The word's place in `words` and `vectors`, or `default`, if given, for an unknown one."""
-        rows, word = self.key_to_index, str(word)
+        rows, word = self.key_to_index, str(key)
         if word in rows:
             return rows[word]
-        if (row := next((rows[f] for f in other_forms(word) if f in rows), default)) is None:
-            raise UnknownWordError(word, self.words)
+        row = next((rows[form] for form in spelling.other_forms(word) if form in rows), default)
+        if row is None:
+            raise spelling.UnknownWordError(word, self.words)
         return row
 
     def get_vector(self, key: Word, norm: bool = False) -> np.ndarray:
@@ -125,9 +125,9 @@ class WordVectors:
         mean = (shares @ np.array(rows).reshape(-1, self.vector_size)).astype(np.float32)
         return unit(mean) if post_normalize else mean
 
-    def similarity(self, one: Word, other: Word) -> float:
+    def similarity(self, w1: Word, w2: Word) -> float:
         """The cosine between two words."""
-        return float(self.get_vector(one, norm=True) @ self.get_vector(other, norm=True))
+        return float(self.get_vector(w1, norm=True) @ self.get_vector(w2, norm=True))
 
     def distance(self, w1: Word, w2: Word) -> float:
         """One less the cosine between two words."""
@@ -191,14 +191,14 @@ class WordVectors:
         The file's `encoding` and its `score_column` can be given too.
         """
         words = self.words[: _checked("restrict_vocab", restrict_vocab)]
-        return evaluation.score_pairs(words, self.vectors, TestSet(path, **options))
+        return evaluation.score_pairs(words, self.vectors, rated_sets.TestSet(path, **options))
 
     def evaluate_word_analogies(
         self, path: FilePath, *, restrict_vocab: int = evaluation.RESTRICT, encoding: str = "utf-8"
     ) -> evaluation.AnalogyScore:
         """How many of a file's questions, "a is to b as c is to d", get the answer d."""
         words = self.words[: _checked("restrict_vocab", restrict_vocab)]
-        return evaluation.score_analogies(words, self.vectors, TestSet(path, encoding))
+        return evaluation.score_analogies(words, self.vectors, rated_sets.TestSet(path, encoding))
 
     @cached_property
     def _inverse_lengths(self) -> np.ndarray:
