@@ -49,8 +49,9 @@ def _weighed(values: Array, weights: Any) -> Array:
 
 
 def _picked_gradient(dy: Array, labels: Array, weights: Any, count: Any, kept: Kept) -> Array:
-    each, cells = _weighed(-per_case(dy, count), weights), np.zeros(math.prod(kept.shape), dy.dtype)
-    return evaluate(write, each, cells, (labels + row_starts(*kept.shape),), 0).reshape(kept.shape)
+    each = _weighed(-per_case(dy, count), weights)
+    places = np.arange(len(labels)), labels
+    return evaluate(write, each, np.zeros(kept.shape, dy.dtype), places, 0)
 
 
 @op(x=_picked_gradient)

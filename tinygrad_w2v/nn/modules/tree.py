@@ -150,6 +150,8 @@ class ModuleTree(core.Module):
             found = None
         yield from found or (tensor for _, tensor in self.named_parameters(recurse=recurse))
 
+    parameters.__qualname__ = "Module.parameters"  # tutorials print the generator
+
     def zero_grad(self, set_to_none: bool = True) -> None:
         """Forget the gradients, or the next `backward()` would add to them."""
         if set_to_none:
