@@ -1,6 +1,5 @@
 """The one place that needs graphviz: the Python package, and its `dot` program to render."""
 
-import shutil
 from pathlib import Path
 from typing import Any
 
@@ -30,25 +29,38 @@ def label(*lines: str) -> str:
 
 
 class Picture(graphviz.Digraph):
-    """A `Digraph` that saves images, and says how to get Graphviz's program if that is missing."""
+    """A `Digraph` that says how to get Graphviz's program, when that is missing."""
 
-    def save(self, filename: Any = None, directory: Any = None) -> str:
-        """Write what the suffix asks for. Graphviz's own would put DOT text in "graph.svg"."""
-        path = Path(directory or "", filename or self.filepath)
-        if (suffix := path.suffix.lower()) not in _IMAGES + _TEXTS:
+    def write(self, path: Any) -> str:
+        if (suffix := Path(path).suffix.lower()) not in _IMAGES + _TEXTS:
             raise ValueError(f"cannot draw {path}: it must end in {', '.join(_IMAGES + _TEXTS)}")
-        if suffix in _IMAGES and not shutil.which("dot"):
-            raise FileNotFoundError(_NO_PROGRAM)
+        content = self.pipe(format=suffix[1:]) if suffix in _IMAGES else self.source.encode()
         with atomic_write(path) as file:
-            file.write(self.pipe(format=suffix[1:]) if suffix in _IMAGES else self.source.encode())
-        return str(path)
+            file.write(content)
+        return path
+
+    def save(self, filename: Any = None, directory: Any = None, **options: Any) -> str:
+        """Graphviz's own `save` would put DOT text in "graph.svg"."""
+        if filename is not None and Path(filename).suffix.lower() in _IMAGES:
+            return self.write(str(Path(directory or "", filename)))
+        return super().save(filename, directory, **options)
+
+    def pipe(self, *args: Any, **kwargs: Any) -> Any:
+        return _with_program(super().pipe, *args, **kwargs)
 
     def render(self, *args: Any, **kwargs: Any) -> Any:
-        """Graphviz's own, which needs its own `save`."""
         source = graphviz.Source(self.source, filename=self.filepath, format=self.format)
-        return source.render(*args, **kwargs)
+        return _with_program(source.render, *args, **kwargs)
 
     def _repr_mimebundle_(self, *args: Any, **kwargs: Any) -> dict[str, Any]:
-        if not shutil.which("dot"):
+        try:
+            return super()._repr_mimebundle_(*args, **kwargs)
+        except FileNotFoundError:
             return {"text/plain": f"{_NO_PROGRAM}\n\n{self.source}"}
-        return super()._repr_mimebundle_(*args, **kwargs)
+
+
+def _with_program(function: Any, *args: Any, **kwargs: Any) -> Any:
+    try:
+        return function(*args, **kwargs)
+    except graphviz.ExecutableNotFound:
+        raise FileNotFoundError(_NO_PROGRAM) from None

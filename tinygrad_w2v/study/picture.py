@@ -68,7 +68,7 @@ def draw(loss: Tensor, path: FilePath | None = None) -> Any:
         notice = f"Cut: only {len(drawn)} nodes near the loss are drawn, of {len(nodes):,}"
         picture.attr(label=notice, labelloc="top")
     if path is not None:
-        picture.save(path)
+        picture.write(path)
     return picture
 
 

@@ -1,5 +1,5 @@
 """Building the core yourself.
 
 `course.toml` has the exercises, `holes.py` cuts them out of the installed `core/`, `cases.py` has
-what each answer is tried on, and `grading.py` runs the learner's code and reports.
+what each answer is tried on, `running.py` runs the learner's code, and `grading.py` reports.
 """
