@@ -10,7 +10,7 @@ import pytest
 import torch
 
 from tinygrad_w2v.cli import main
-from tinygrad_w2v.study.exercises import grading
+from tinygrad_w2v.study.exercises import running
 from tinygrad_w2v.study.exercises.holes import CORE, COURSE, EXERCISES, find_hole
 
 ROOT = Path(__file__).parents[2]
@@ -214,7 +214,7 @@ def test_right_answers_pass_however_they_are_spelled(learner):
     ],
 )
 def test_an_accident_gets_a_plain_message(learner, monkeypatch, code, expected):
-    monkeypatch.setattr(grading, "PATIENCE", 1)
+    monkeypatch.setattr(running, "PATIENCE", 1)
     status, said = learner.answer_up_to("unbroadcast", code)
     assert (status, stopped_at(said)) == (1, 6) and expected in said and len(said) < 2000
 
@@ -228,7 +228,7 @@ def test_an_accident_gets_a_plain_message(learner, monkeypatch, code, expected):
     ],
 )
 def test_a_core_that_cannot_be_imported_is_told_where(learner, monkeypatch, line, expected):
-    monkeypatch.setattr(grading, "PATIENCE", 1)
+    monkeypatch.setattr(running, "PATIENCE", 1)
     file = learner.core / "ops.py"
     file.write_text(text := file.read_text("utf-8") + line, "utf-8")
     status, said = learner.learn()
@@ -272,7 +272,7 @@ def test_the_real_core_passes_from_the_command_line():
 def test_an_endless_loop_that_catches_everything_still_ends(learner):
     learner.answer_up_to("unbroadcast", "TODO")
     learner.answer("unbroadcast", "while True:\n try: [0 for _ in range(9**6)]\n except: pass")
-    code = f"from {grading.__package__} import grading; grading.PATIENCE = 0.5; "
+    code = f"from {running.__package__} import grading, running; running.PATIENCE = 0.5; "
     command = [sys.executable, "-c", code + f"grading.learn({str(learner.folder)!r})"]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=100)
     assert done.returncode == 1 and "passed  5" in done.stdout and "endless loop" in done.stdout
