@@ -77,6 +77,12 @@ def test_the_options_that_a_refusal_names_work(capsys):
     assert "Spearman 1.0000" in capsys.readouterr().out
 
 
+def test_a_closed_standard_input_is_named(monkeypatch, capsys):
+    monkeypatch.setattr("sys.stdin", None)
+    assert main(["similar", "-", "man"]) == main(["train", "-", "--quiet"]) == 1
+    assert capsys.readouterr().err.count("standard input is closed\n") == 2
+
+
 def test_a_hyphen_reads_standard_input(monkeypatch):
     with io.TextIOWrapper(open("v.vec", "rb")) as piped:
         monkeypatch.setattr("sys.stdin", piped)

@@ -209,18 +209,20 @@ def test_a_diverging_run_stops(negative, lr, epochs, text):
         train(text, negative=negative, epochs=epochs, lr=lr)
 
 
-def test_progress_is_a_few_lines_and_more_only_after_a_silence(monkeypatch, capsys):
-    word2vec.train(FOX, epochs=50)
-    log = capsys.readouterr().err
-    assert "\r" not in log
-    assert log.count("\n") == 13
-    assert re.search(r"epoch 50/50 +100% +loss [\d.]+ +[\d,]+ words/s +0:00 left\n$", log)
+def test_a_log_gets_few_whole_lines_and_a_terminal_a_status(monkeypatch):
+    def printed(terminal):
+        stream = io.StringIO()
+        stream.isatty = lambda: terminal
+        monkeypatch.setattr("sys.stderr", stream)
+        word2vec.train(FOX, epochs=50)
+        return stream.getvalue()
 
-    monkeypatch.setattr(progress, "_PAUSE", 0)
-    word2vec.train(FOX, epochs=50)
-    log = capsys.readouterr().err
-    assert log.startswith("reading: about")
-    assert len(losses(log)) == 50
+    monkeypatch.setattr(progress, "_PAUSE_ON_A_TERMINAL", 0)
+    log, terminal = printed(False), printed(True)
+    assert "\r" not in log
+    assert log.count("\n") == terminal.count("\n") == 13
+    assert len(losses(terminal)) == 50
+    assert re.search(r"epoch 50/50 +100% +loss [\d.]+ +[\d,]+ words/s +0:00 left\n$", log)
 
 
 def test_a_closed_standard_error_does_not_cost_the_run(monkeypatch):

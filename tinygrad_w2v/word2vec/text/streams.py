@@ -45,6 +45,8 @@ def open_input(path: FilePath, encoding: str, advice: str, errors: str = "strict
 
     A damaged archive raises a ValueError, and so does text that does not decode, with the `advice`.
     """
+    if path == "-" and sys.stdin is None:
+        raise ValueError("cannot read -: standard input is closed")
     codec, compression = _reading_codec(encoding), _compression_of(path)
     opened = nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb")  # noqa: SIM115
     try:

@@ -9,28 +9,32 @@ from ..text.corpus import Corpus, Piece
 from .settings import Settings
 
 _LINES = 10  # of epochs' losses, at most
-_PAUSE = 10.0  # seconds of silence, after which a line says how far the run is
+_PAUSE_ON_A_TERMINAL, _PAUSE_IN_A_LOG = 0.2, 30.0  # seconds between two reports of the same epoch
 
 
 class Progress:
-    """A few lines for each run, and another now and then while it is long."""
+    """Lines that stay, and a status that a terminal overwrites and a log gets only now and then."""
 
     def __init__(self, quiet: bool) -> None:
-        self._quiet, self._reported = quiet or sys.stderr is None, time.monotonic()
+        self._quiet = quiet or sys.stderr is None or sys.stderr.closed
+        self._terminal = not self._quiet and sys.stderr.isatty()
+        self._status_width, self._reported = 0, time.monotonic()
 
-    def say(self, line: str, always: bool = True) -> None:
-        if not self._quiet and (always or time.monotonic() - self._reported >= _PAUSE):
-            self._reported = time.monotonic()
-            # A closed stream, or a reader that has left, like `head`, must not cost the run.
-            with suppress(OSError, ValueError):
-                print(line, file=sys.stderr, flush=True)
+    def say(self, line: str, stays: bool = True) -> None:
+        pause = _PAUSE_ON_A_TERMINAL if self._terminal else _PAUSE_IN_A_LOG
+        if stays or time.monotonic() - self._reported >= pause:
+            self._write(line + "\n" if stays or not self._terminal else line)
+
+    def close(self) -> None:
+        """Take the status off the terminal."""
+        self._write("")
 
     def reading(self, pieces: Iterable[Piece]) -> Iterator[Piece]:
         """Pass the pieces of a text on, and count them."""
         words = 0
         for piece in pieces:
             words += len(piece[-1])
-            self.say(f"reading: about {words:,} words so far", always=False)
+            self.say(f"reading: about {words:,} words so far", stays=False)
             yield piece
 
     def start(self, corpus: Corpus, settings: Settings, done: int, rounds: int) -> None:
@@ -53,5 +57,12 @@ class Progress:
             f"epoch {epoch:{len(str(self._epochs))}}/{self._epochs}  {done / total:4.0%}  "
             f"loss {loss:.4f}  {speed * self._words / self._rounds:,.0f} words/s  "
             f"{minutes}:{seconds:02} left",
-            always=is_shown and done % self._rounds == 0,
+            stays=is_shown and done % self._rounds == 0,
         )
+
+    def _write(self, text: str) -> None:
+        erase = "\r" + " " * self._status_width + "\r" if self._status_width else ""
+        self._status_width, self._reported = 0 if "\n" in text else len(text), time.monotonic()
+        if not self._quiet:
+            with suppress(OSError):  # a reader that has left, like `head`, must not cost the run
+                print(erase + text, end="", file=sys.stderr, flush=True)

@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -68,7 +69,7 @@ def train(
     saver = Checkpoint(checkpoint, given if old is None else settings_to_train_on(old, given))
     reader = reading.Reader(encoding, pretokenized, field, paragraphs, saver.format_1)
     progress = Progress(quiet)
-    with tempfile.TemporaryFile() as file:
+    with tempfile.TemporaryFile() as file, closing(progress):
         pieces = progress.reading(reader.read(paths, sentences, threads))
         corpus = Corpus(pieces, file, paragraphs, phrases)
         chosen = choose_settings(corpus.total or 1, saver.settings)
