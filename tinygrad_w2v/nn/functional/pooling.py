@@ -11,6 +11,7 @@ from ...core.ops import Array, op
 from ...tensors import Tensor
 from ...tensors.arrays import masked
 from ...tensors.families.joining import stack
+from ...tensors.traced import Kept
 from .windows import Sizes, in_layout_of, padded, sizes, windows
 
 
@@ -32,8 +33,8 @@ def _pool(dims: int, x: Tensor, *settings: Any, fill: float, beyond: float) -> T
     return windows(x.unsqueeze(0), ones + size, ones + stride, ones + dilation).squeeze(0)
 
 
-def _to_first_largest(dy: Array, x: Array) -> Array:
-    winners, free = x == x.max(0), np.ones(dy.shape, bool)
+def _to_first_largest(dy: Array, x: Array, kept: Kept) -> Array:
+    winners, free = x == kept.largest, np.ones(dy.shape, bool)
     for place in winners:  # in a tie, only the first wins
         place &= free
         free ^= place
@@ -41,8 +42,9 @@ def _to_first_largest(dy: Array, x: Array) -> Array:
 
 
 @op(x=_to_first_largest)
-def _largest_in_window(x: Array) -> Array:
-    return x.max(0)
+def _largest_in_window(x: Array, kept: Kept) -> Array:
+    kept.largest = x.max(0)
+    return kept.largest.copy()  # the next layer may change it in place
 
 
 def _max_pooling(dims: int) -> Any:
@@ -60,7 +62,7 @@ def _max_pooling(dims: int) -> Any:
             raise lacks("the argument return_indices=")
         settings = kernel_size, stride or kernel_size, padding, dilation, ceil_mode
         found = _pool(dims, input, *settings, fill=-math.inf, beyond=-math.inf)
-        return in_layout_of(input, found._apply(_largest_in_window, [found]))
+        return in_layout_of(input, found._apply_fused(_largest_in_window, [found]))
 
     max_pool.__name__ = max_pool.__qualname__ = f"max_pool{dims}d"
     return max_pool

@@ -11,8 +11,8 @@ import numpy as np
 from ...compat.lacking import refuse_torchs
 from ...core.ops import Array, Shape, op
 from ...tensors import Tensor
+from ...tensors.arrays import evaluate
 from ...tensors.creation import tensor
-from ...tensors.places import scatter
 
 Sizes = Any  # one number for each dimension that the window slides along, or one for them all
 
@@ -61,15 +61,19 @@ def pad(input: Tensor, pad: Sequence[int], mode: str = "constant", value: Any = 
     return in_layout_of(given, input) if any(pad) else input.clone()
 
 
-def _overlay(dy: Array, shape: Shape, places: list[Any]) -> Any:
-    """An element that was in several windows adds up what each gives it."""
-    return sum(scatter(dy[:, i], shape, place) for i, place in enumerate(places))
-
-
-@op(x=_overlay)
+@op(x=lambda dy, shape, places: evaluate(_overlay, dy, shape, places))
 def _slide(x: Array, shape: Shape, places: list[Any]) -> Array:
     """For each place in the window, the elements that it meets as the window slides."""
     return np.stack([x[place] for place in places], 1)
+
+
+@op(windows=lambda dy, shape, places: evaluate(_slide, dy, shape, places))
+def _overlay(windows: Array, shape: Shape, places: list[Any]) -> Array:
+    """The way back: an element that was in several windows adds up what each gives it."""
+    total = np.zeros(shape, windows.dtype)
+    for i, place in enumerate(places):
+        total[place] += windows[:, i]
+    return total
 
 
 def windows(x: Tensor, size: Sizes, stride: Sizes, dilation: Sizes) -> Tensor:
@@ -92,9 +96,35 @@ def padded(x: Tensor, before: Sizes, after: Sizes, **how: Any) -> Tensor:
     return pad(x, both, **how) if any(both) else x
 
 
-def convolution(dims: int, mode: str = "constant") -> Any:
-    """The function for windows of so many dimensions, which pads in this `mode`."""
+def convolve(
+    dims: int, x: Tensor, weight: Tensor, bias: Any, *settings: Any, mode: str = "constant"
+) -> Tensor:
+    """Every window becomes a column, and one matrix product applies each filter to them all."""
+    (stride, padding, dilation, groups), given = settings, x
+    outputs, inputs, *size = weight.shape
+    if len(size) != dims or x.dim() - dims not in (1, 2) or x.size(-dims - 1) != inputs * groups:
+        raise RuntimeError(f"weight {weight.shape} in {groups} groups can't take input {x.shape}")
+    stride, dilation = sizes(stride, dims), sizes(dilation, dims)
+    if padding == "same" and max(stride) == 1:
+        reach = [(k - 1) * d for k, d in zip(size, dilation)]
+        x = padded(x, [n // 2 for n in reach], [n - n // 2 for n in reach], mode=mode)
+    elif not isinstance(padding, str):
+        x = padded(x, sizes(padding, dims), sizes(padding, dims), mode=mode)
+    elif padding != "valid":
+        raise RuntimeError("padding must be sizes, 'valid', or with a stride of 1, 'same'")
+    batch = x if x.dim() == dims + 2 else x[None]
+    columns = windows(batch.permute(*range(1, dims + 2), 0), size, stride, dilation)
+    # With few weights, a product for each row of the picture is quicker than one for it all.
+    rows = columns.size(2) if dims == 2 and weight.numel() < 5000 else 1
+    filters = weight.reshape(groups, 1, outputs // groups, -1).expand(-1, rows, -1, -1)
+    y = filters @ columns.view(groups, filters.size(3), rows, -1).transpose(1, 2)
+    y = y if bias is None else y + bias.view(groups, 1, outputs // groups, 1)
+    y = y.view(*y.shape[:3], math.prod(columns.shape[2:-1]) // rows, len(batch))
+    y = y.permute(4, 0, 2, 1, 3).contiguous().view(len(batch), outputs, *columns.shape[2:-1])
+    return in_layout_of(given, y) if x is batch else y[0]
 
+
+def _convolution(dims: int) -> Any:
     def conv(
         input: Tensor,
         weight: Tensor,
@@ -105,29 +135,10 @@ def convolution(dims: int, mode: str = "constant") -> Any:
         groups: int = 1,
     ) -> Tensor:
         """Slide filters over (batch, channels, ...). `weight` is (filters, channels, *window)."""
-        outputs, inputs, *size = weight.shape
-        x = input if input.dim() == dims + 2 else input[None]
-        if len(size) != dims or x.dim() != dims + 2 or x.size(1) != inputs * groups:
-            raise RuntimeError(f"weight {weight.shape} in {groups} groups can't take {input.shape}")
-        stride, dilation = sizes(stride, dims), sizes(dilation, dims)
-        if padding == "same" and max(stride) == 1:
-            reach = [(k - 1) * d for k, d in zip(size, dilation)]
-            x = padded(x, [n // 2 for n in reach], [n - n // 2 for n in reach], mode=mode)
-        elif not isinstance(padding, str):
-            x = padded(x, sizes(padding, dims), sizes(padding, dims), mode=mode)
-        elif padding != "valid":
-            raise RuntimeError("padding must be sizes, 'valid', or with a stride of 1, 'same'")
-
-        # Every window becomes a column, and one matrix product applies each filter to them all.
-        columns = windows(x.permute(*range(1, dims + 2), 0), size, stride, dilation)
-        filters = weight.reshape(groups, outputs // groups, -1)
-        y = filters @ columns.view(groups, filters.size(2), -1)
-        y = y if bias is None else y + bias.view(groups, outputs // groups, 1)
-        y = y.view(outputs, *columns.shape[2:]).permute(-1, *range(dims + 1)).contiguous()
-        return in_layout_of(input, y) if input.dim() == y.dim() else y[0]
+        return convolve(dims, input, weight, bias, stride, padding, dilation, groups)
 
     conv.__name__ = conv.__qualname__ = f"conv{dims}d"
     return conv
 
 
-conv1d, conv2d = convolution(1), convolution(2)
+conv1d, conv2d = _convolution(1), _convolution(2)

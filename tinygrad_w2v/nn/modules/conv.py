@@ -3,7 +3,7 @@
 from typing import Any
 
 from ...tensors import Tensor
-from ..functional.windows import Sizes, convolution, sizes
+from ..functional.windows import Sizes, convolve, sizes
 from .layer import describe
 from .linear import Weighted
 
@@ -37,7 +37,7 @@ class _ConvNd(Weighted):
     def forward(self, input: Tensor) -> Tensor:
         settings = self.stride, self.padding, self.dilation, self.groups
         mode = "constant" if self.padding_mode == "zeros" else self.padding_mode
-        return convolution(self._dims, mode)(input, self.weight, self.bias, *settings)
+        return convolve(self._dims, input, self.weight, self.bias, *settings, mode=mode)
 
     def extra_repr(self) -> str:
         text = "{in_channels}, {out_channels}, kernel_size={kernel_size}, stride={stride}"
