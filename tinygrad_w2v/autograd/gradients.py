@@ -38,7 +38,7 @@ def backward(
 ) -> None:
     """`Tensor.backward`, from several tensors in one pass."""
     seeds = _seeds(tensors, grad_tensors, create_graph)
-    run_backward(seeds, retain_graph, create_graph, *() if inputs is None else filling(inputs))
+    run_backward(seeds, retain_graph, create_graph, None if inputs is None else filling(inputs))
 
 
 @torch_keywords
@@ -64,7 +64,7 @@ def grad(
     def arrive(node: Node, dy: Any) -> None:
         found[node] = gradient_for(tensors[node], dy)
 
-    run_backward(seeds, retain_graph, create_graph, tensors, arrive)
+    run_backward(seeds, retain_graph, create_graph, (tensors, arrive))
     if materialize_grads:
         for node in tensors.keys() - found.keys():
             found[node] = zeros_like(tensors[node], requires_grad=create_graph)

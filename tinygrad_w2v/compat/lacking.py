@@ -52,9 +52,10 @@ def torch_keywords(function: Callable[Arguments, Result]) -> Callable[Arguments,
 
 def refuse_torchs(*values: Any) -> None:
     """Raise if one is the real torch's tensor, module or optimizer."""
-    for kind in (kind for value in values for kind in type(value).__mro__):
-        if kind.__module__.startswith("torch") and kind.__name__ in _TORCHS:
-            raise TypeError(MIXED_LIBRARIES) from None
+    for value in values:
+        for kind in type(value).__mro__:
+            if kind.__name__ in _TORCHS and kind.__module__.startswith("torch"):
+                raise TypeError(MIXED_LIBRARIES) from None
 
 
 def not_tensors(name: str, *arguments: Any) -> TypeError:

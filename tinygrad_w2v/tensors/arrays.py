@@ -61,12 +61,14 @@ def as_rows(x: Array) -> Array:
     return x if x.ndim == 2 else x.reshape(math.prod(x.shape[:-1]), x.shape[-1])
 
 
-def product(a: Array, b: Array) -> Array:
-    """`a @ b` for a matrix b. `dot` starts sooner than `@`, but first fills its result with 0."""
+def product(a: Array, b: Array, by_columns: bool = False) -> Array:
+    """`a @ b` for a matrix b, and the result's order in memory."""
+    if by_columns:
+        return product(b.T, a.T).T
     if a.ndim > 2:
         return product(as_rows(a), b).reshape(*a.shape[:-1], b.shape[1])
     if type(a) is type(b) and (a.size * b.size <= 2**24 or len(b) == 1):
-        return a.dot(b)
+        return a.dot(b)  # it starts sooner than `@`, but first fills its result with zeros
     return a @ b
 
 

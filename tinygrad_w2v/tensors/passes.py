@@ -84,8 +84,8 @@ def _hooked(node: Any, dy: Any) -> Any:
     return dy
 
 
-def run_backward(seeds: Any, retain_graph: Any, create_graph: bool, *targets: Any) -> None:
-    """`targets` are the nodes to go as far as, and a function to give each and its gradient."""
+def run_backward(seeds: Any, retain_graph: Any, create_graph: bool, targets: Any) -> None:
+    """`targets`, if any: the nodes to go as far as, and a function to call as each is reached."""
     keep = create_graph if retain_graph is None else retain_graph
     step: Any = functools.partial(visit, keep=True) if keep else visit
     if targets:
@@ -128,7 +128,7 @@ class Backward:
         With `create_graph`, those gradients can be differentiated in turn.
         """
         seeds = {self._graph_node(): self._seed(gradient, create_graph)}
-        run_backward(seeds, retain_graph, create_graph, *() if inputs is None else filling(inputs))
+        run_backward(seeds, retain_graph, create_graph, None if inputs is None else filling(inputs))
 
     def _graph_node(self: Tensor) -> Node:
         node = self._node if self._base is None else self._current_node()

@@ -22,17 +22,17 @@ def broadcast_together(a: Tensor, b: Tensor) -> tuple[Tensor, Tensor]:
 
 _LINEAR: Any = dict(
     x=lambda dy, weight: product(dy, weight),
-    weight=lambda dy, x: product(as_rows(dy).T, as_rows(x)),
+    weight=lambda dy, x, by_columns: product(as_rows(dy).T, as_rows(x), by_columns),
 )
 
 
 @op(**_LINEAR)
-def _linear(x: Array, weight: Array) -> Array:
+def _linear(x: Array, weight: Array, by_columns: bool) -> Array:
     return product(x, weight.T)
 
 
 @op(**_LINEAR, bias=lambda dy: dy)
-def _linear_with_bias(x: Array, weight: Array, bias: Array) -> Array:
+def _linear_with_bias(x: Array, weight: Array, bias: Array, by_columns: bool) -> Array:
     y = product(x, weight.T)
     y += bias
     return y
@@ -47,9 +47,9 @@ def linear(input: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
         raise mixed_dtypes(input, weight if bias is None or x.dtype != w.dtype else bias)
     if x.ndim and w.ndim == 2 and x.dtype.kind == "f":
         if bias is None:
-            return input._apply(_linear, [input, weight])
+            return input._apply(_linear, [input, weight], w.flags.f_contiguous)
         if bias._array.shape == w.shape[:1]:
-            return input._apply(_linear_with_bias, [input, weight, bias])
+            return input._apply(_linear_with_bias, [input, weight, bias], w.flags.f_contiguous)
     return input @ weight.t() if bias is None else input @ weight.t() + bias
 
 
