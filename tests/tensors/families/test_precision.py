@@ -44,7 +44,7 @@ def test_softmax_and_cross_entropy_at_any_scale(rows, dtype):
 @pytest.mark.parametrize("target", range(3))
 def test_cross_entropy_over_a_wide_vocabulary_at_any_scale(rows, target):
     """Each gradient to its own digits, however small."""
-    scores = np.pad(np.array(rows, "float32"), [(0, 0), (0, 1500)], "minimum")
+    scores = np.pad(np.array(rows, "float32"), [(0, 0), (0, 4500)], "minimum")
     results = []
     for library in tinygrad_w2v, torch:
         x = library.tensor(scores, requires_grad=True)

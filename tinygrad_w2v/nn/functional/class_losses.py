@@ -16,7 +16,7 @@ from ...tensors.places import write
 from ...tensors.traced import Kept
 from .losses import check_inputs, chosen_reduction, divisor, per_case, reduced, reduction_of
 
-_WIDE = 1000  # classes
+_MANY = 4096  # scores
 
 
 def _times(rows: Array, dy: Array) -> Array:
@@ -62,7 +62,7 @@ def _nll_loss(x: Array, labels: Array, weights: Any, count: Any, kept: Kept) -> 
 
 def _exps(x: Array, places: Array) -> tuple[Array, Array, Array]:
     """The scores' exps as one long vector, each row's total, and -log p at the `places`."""
-    if x.shape[1] >= _WIDE and type(x) is Array:  # try without the shift, which takes two passes
+    if x.size > _MANY and type(x) is Array:  # try without the shift, which takes two passes
         exps = np.exp(x)
         totals = sum_over(exps, (1,))[:, 0]
         losses = np.log(totals / exps.take(places))
