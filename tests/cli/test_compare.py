@@ -163,6 +163,20 @@ FAULTS = {
         "Step 1 differs in the loss, seen at the backward pass in main.py:7.\n"
         "  tinygrad_w2v: 2.01\n  torch:        2.0\n",
     ),
+    "a step that comes from a mixin": (
+        "class Step:\n    def step(self): w.data -= (1 + OURS) * w.grad\n"
+        "class Mine(Step, torch.optim.Optimizer): pass\n"
+        "w = torch.ones(2, requires_grad=True)\nw.sum().backward()\nMine([w], {}).step()",
+        "",
+        "Step 1 differs in the updated w, seen at the optimizer step",
+    ),
+    "a step inside a wrapper": (
+        "class Mine(torch.optim.Optimizer):\n    def __init__(self): pass\n"
+        "    def step(self): torch.optim.SGD([w], 1 + OURS).step()\n"
+        "w = torch.ones(2, requires_grad=True)\nw.sum().backward()\nMine().step()",
+        "",
+        "Step 1 differs in the updated w, seen at the optimizer step",
+    ),
     "an update by hand": ("WRONG = 2" + BY_HAND, "", "Step 2 differs in the updated weights['w']"),
     "the last update": ("WRONG = 4" + BY_HAND, "", "Step 4 differs in the updated weights['w']"),
     "a sparse gradient": (

@@ -223,6 +223,7 @@ def test_a_function_matches_torch(row):
 
 test_as_in_torch = sessions(
     mistakes="""
+        nn.MultiheadAttention(4, 2)(torch.ones(5, 2, 4), *torch.ones(2, 3, 4))
         x, rnn = torch.ones(4, 3, 2), nn.utils.rnn
         nn.LSTM(5, 3)(x)
         nn.LSTM(2, 3)(x, (torch.ones(1, 1, 3), torch.ones(1, 1, 3)))

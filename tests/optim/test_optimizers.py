@@ -221,6 +221,8 @@ test_as_in_torch = sessions(
         twin.add_param_group({"params": [T(1.0)]})
     """,
     schedulers_up_close="""
+        stepped = optim.lr_scheduler.MultiStepLR(optim.SGD([nn.Parameter()], 1), [3])
+        stepped.load_state_dict({"last_epoch": 2}), stepped.step(), stepped.get_last_lr()
         S = optim.lr_scheduler
         kinds = (S.StepLR, 1), (S.MultiStepLR, [1, 1]), (S.ExponentialLR, 0.5)
         for kind, setting in *kinds, (S.CosineAnnealingLR, 4), (S.LambdaLR, lambda n: 0.5**n):

@@ -1,6 +1,7 @@
 import io
 import linecache
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -129,6 +130,18 @@ def test_tools_leave_no_trace_even_after_an_error():
         raise ZeroDivisionError
     assert [dict(vars(kind)) for kind in classes] == before and not watchers
     assert [(function.__code__, function.__kwdefaults__) for function, _, _ in marks] == code
+
+
+def test_tools_nest_from_other_threads():
+    def open_and_close(_):
+        for _ in range(100):
+            with study.trace():
+                pass
+
+    step = torch.optim.Optimizer.step
+    with study.check(), ThreadPoolExecutor(2) as pool:
+        list(pool.map(open_and_close, range(2)))
+    assert torch.optim.Optimizer.step is step
 
 
 def test_tools_change_no_numbers():

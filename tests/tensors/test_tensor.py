@@ -289,6 +289,32 @@ test_as_in_torch = sessions(
         gradients(lambda view: view.mul_(2)), gradients(lambda view: view.__setitem__(0, 5))
         gradients(lambda view: view.add_(T(1.0, requires_grad=True)))
         gradients(lambda view: view[:1].mul_(2)), gradients(lambda view: None)
+
+        def refused(view):
+            try:
+                view.add_(torch.ones(3))
+            except RuntimeError:
+                pass
+
+        gradients(refused)
+        base = T([1.0, 2], requires_grad=True) * 1
+        view = base[:]
+        view.retain_grad()
+        earlier = view * 7
+        (base.sum() + view.mul_(3).sum() * 5).backward()
+        view.grad
+        view = (T([1.0, 2], requires_grad=True) * 1)[:]
+        view.retain_grad()
+        earlier = view * 7
+        _ = view.mul_(3)
+        earlier.sum().backward()
+        view.grad
+    """,
+    a_target_changed_before_a_second_derivative="""
+        x, w, target = torch.zeros(1, 2, requires_grad=True), T(1.0, requires_grad=True), T([0])
+        (slope,) = torch.autograd.grad(F.nll_loss(x, target) * w, x, create_graph=True)
+        target += 1
+        (slope * T([1.0, 100])).sum().backward()
     """,
     sparse_gradients="""
         table = nn.Embedding(4, 2, sparse=True, padding_idx=0)

@@ -18,7 +18,7 @@ from .ops import Array, Derivative, Op, Shape
 
 clock = itertools.count()  # next(clock) gives 0, 1, 2, ...
 
-Edge = tuple["Node", Derivative, list[Any]]  # an input's node, its derivative, and what that saved
+Edge = tuple["Node", Derivative, list[Any]]  # an input's node, its formula, and the saved values
 Parts = list[tuple["Node", Array]]  # inputs' nodes, each with what this use adds to its gradient
 
 
@@ -38,7 +38,7 @@ class Node:
 
 
 def run_node(node: Node, dy: Array) -> Parts:
-    """The plainest way to visit a node. The full library brings its own, with checks and hooks."""
+    """Read `visit` below as this. Only the full library brings another, with checks and hooks."""
     return node.backward(dy)
 
 

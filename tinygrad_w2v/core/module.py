@@ -26,13 +26,13 @@ class Module:
         return vars(self).values()
 
     def parameters(self) -> Iterator[Any]:
-        """The parameters of this module, and of the modules inside it. A list hides its layers."""
+        """The parameters here and in inner modules. Those kept in a plain list are not found."""
         found: list[Parameter] = []
         for member in self._members():
             if isinstance(member, Parameter):
                 found.append(member)
             elif isinstance(member, Module):
-                found += Module.parameters(member)
+                found += member.parameters()
         return iter(dict.fromkeys(found))  # drop repeats, or a shared one would step twice
 
     def zero_grad(self) -> None:

@@ -10,7 +10,7 @@ is one step of the chain rule: from `dy`, it gives the gradient of one input.
 
 After `dy`, a formula names whatever else it needs: any of the function's arguments, or `y`. Just
 those are saved when the operation runs, and handed to the formula in the backward pass. The two
-classes below only do that bookkeeping; the calculus begins at `add`.
+classes below only do that bookkeeping. On a first reading, skip to the calculus, at `add`.
 """
 
 import inspect
@@ -29,9 +29,10 @@ def argument_names(function: Function) -> list[str]:
 
 
 class Derivative:
-    """One input's formula, and the places in `names` of the values that it asks for.
+    """One input's formula, and which values it asks for.
 
-    For sin above, `names` is ["y", "x"] and the formula asks for x, so `needs` is [1].
+    `names` is y, and then the function's arguments: ["y", "x"] for sin above. That formula asks
+    for x, so `needs` is [1].
     """
 
     def __init__(self, formula: Function, names: list[str]) -> None:
@@ -40,6 +41,13 @@ class Derivative:
         if unknown := set(asked) - set(names):
             raise TypeError(f"after dy, a formula may ask for any of {names}, but not {unknown}")
         self.needs = [names.index(name) for name in asked]
+
+    def pick(self, values: list[Any]) -> list[Any]:
+        """From a value for each of `names`, those that the formula needs. Nothing is copied."""
+        picked = []
+        for place in self.needs:
+            picked.append(values[place])
+        return picked
 
 
 class Op:
@@ -83,7 +91,7 @@ def log(x: Array) -> Array:
     return np.log(x)
 
 
-# Every element counts once in the total, so each slope is 1. `shape` is x's, for the formula.
+# Every element counts once in the total, so each slope is 1. The formula needs only x's shape.
 @op(x=lambda dy, shape: dy * np.ones(shape, dy.dtype))
 def sum(x: Array, shape: Shape) -> Array:
     return x.sum()

@@ -39,9 +39,7 @@ class Tensor:
 
     def _apply(self, op: Op, inputs: Sequence[Tensor], *options: Any) -> Any:
         """Run an operation. If any input needs a gradient, record how to get it."""
-        arguments = []
-        for x in inputs:
-            arguments.append(x._array)
+        arguments = [x._array for x in inputs]
         arguments += options
         result = self._wrap(op.forward(*arguments))
         if mode.recording:
@@ -50,10 +48,7 @@ class Tensor:
             for position, x in enumerate(inputs):
                 if x._node is not None:
                     derivative = op.derivatives[position]
-                    saved = []
-                    for place in derivative.needs:
-                        saved.append(values[place])  # the array itself, not a copy
-                    edges.append((x._node, derivative, saved))
+                    edges.append((x._node, derivative, derivative.pick(values)))
             if edges:
                 result._node = Node(op, edges, result._array.shape)
         return result

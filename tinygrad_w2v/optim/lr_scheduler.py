@@ -134,7 +134,8 @@ class MultiStepLR(LRScheduler):
 
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
         """Go on from a `state_dict()`. In one of release 0.1.0, the milestones are a list."""
-        super().load_state_dict(state_dict | {"milestones": Counter(state_dict["milestones"])})
+        super().load_state_dict(state_dict)
+        self.milestones = Counter(self.milestones)
 
 
 class ExponentialLR(LRScheduler):

@@ -24,13 +24,16 @@ class Observer(Watcher):
     """
 
     def __enter__(self) -> Self:
+        if not _any_observer():
+            _listen()
         watchers.append(self)
-        _listen_if_observed()
         return self
 
     def __exit__(self, *exception: object) -> None:
-        watchers.remove(self)
-        _listen_if_observed()
+        if self in watchers:
+            watchers.remove(self)
+        if not _any_observer():
+            _undo.close()
 
 
 class _Current(threading.local):
@@ -81,21 +84,23 @@ def _listen_to_method(kind: Any, method: str) -> None:
 
     @functools.wraps(function)
     def call(owner: Any, *args: Any, **kwargs: Any) -> Any:
-        if current.call:  # `super().step()` is part of the call that is under way
+        only_wraps = kind is not Module and not hasattr(owner, "param_groups")
+        if current.call or only_wraps:  # `super().step()` is part of the call that is under way
             return function(owner, *args, **kwargs)
-        groups = getattr(owner, "param_groups", [])
-        params = list(owner.parameters()) if kind is Module else all_params(groups)
+        params = list(owner.parameters()) if kind is Module else all_params(owner.param_groups)
         tell("calling", owner, method, params)
         result = current.run(method, function, (owner, *args), kwargs)
         tell("called", owner, method, params)
         return result
 
+    vars(call)["is_heard"] = True
     _replace(kind, method, call)
 
 
 def _listen_to_optimizer(kind: Any) -> None:
-    for method in {"step", "zero_grad"} & vars(kind).keys():
-        _listen_to_method(kind, method)
+    for method in "step", "zero_grad":
+        if not hasattr(getattr(kind, method), "is_heard"):  # an inherited one may be
+            _listen_to_method(kind, method)
     for subclass in kind.__subclasses__():
         _listen_to_optimizer(subclass)
 
@@ -107,10 +112,12 @@ def listen_to_optimizers(base: Any) -> None:
     _undo.callback(delattr, base, "__init_subclass__")
 
 
-def _listen_if_observed() -> None:
-    _undo.close()
-    if any(isinstance(watcher, Observer) for watcher in watchers):
-        for mark in marks:
-            _listen_to_mark(*mark)
-        _listen_to_method(Module, "zero_grad")
-        listen_to_optimizers(Optimizer)
+def _listen() -> None:
+    for mark in marks:
+        _listen_to_mark(*mark)
+    _listen_to_method(Module, "zero_grad")
+    listen_to_optimizers(Optimizer)
+
+
+def _any_observer() -> bool:
+    return any(isinstance(watcher, Observer) for watcher in watchers.copy())

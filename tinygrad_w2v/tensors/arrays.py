@@ -114,11 +114,11 @@ def shifted(x: Array, axis: int) -> Array:
         if x.size == x.shape[axis]:  # numpy's argmax is quicker than its max
             return x - x.flat[x.argmax()]
         if axis == 1 and x.ndim == 2 and x.flags.c_contiguous:
-            return x - x.take(x.argmax(1) + row_starts(*x.shape))[:, None]
+            return x - x.take(x.argmax(1) + _row_starts(*x.shape))[:, None]
     return x - x.max(axis, keepdims=True) if x.size else x.copy()
 
 
 @functools.lru_cache(16)
-def row_starts(rows: int, width: int) -> Array:
+def _row_starts(rows: int, width: int) -> Array:
     """Where a matrix's rows begin, if it is counted through as one long vector."""
     return np.arange(rows) * width

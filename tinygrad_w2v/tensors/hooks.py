@@ -57,6 +57,8 @@ class Hooks:
         node = self._current_node()
         if node is None:
             raise RuntimeError(f"cannot {action} on a tensor that doesn't require gradient")
+        if self._base is not None and self._base._node:
+            self._base._node.has_hooked_view = True
         return node
 
     def register_hook(self: Tensor, hook: Callable[[Any], Any]) -> RemovableHandle:
@@ -76,8 +78,6 @@ class Hooks:
         def remove() -> None:
             node.hooks = [other for other in node.hooks if other is not call]
 
-        if self._base is not None and self._base._node:
-            self._base._node.has_hooked_view = True
         earlier, retains = _split(node)
         node.hooks = [*earlier, call, *retains]
         return RemovableHandle(remove)

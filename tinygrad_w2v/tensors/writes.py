@@ -70,9 +70,14 @@ class Writes:
                 "A view was created in no_grad mode and is being modified inplace with grad mode "
                 "enabled. Make the view and change it in the same mode."
             )
-        if owner is not self and hasattr(owner._node, "has_hooked_view"):
-            self._rebase(view_node(self))  # as in torch, a write passes by the hooks of views
         return recorded
+
+    def _before_write(self: Tensor, array: Array) -> Tensor:
+        """`array`, with this tensor's history. As in torch, that passes by the hooks of views."""
+        old = self._wrap(array)
+        is_hooked = self._base is not None and hasattr(self._base._node, "has_hooked_view")
+        old._node = view_node(self) if is_hooked else self._current_node()
+        return old
 
     def _adopt(self: Tensor, result: Tensor) -> Tensor:
         """The values of `result` were just written here: take over its history too."""
@@ -89,19 +94,21 @@ class Writes:
         elif self._array.size:
             key = locate(self._array, base._array)
             base._rebase(base._apply(write, [result, base], key, 0)._node)
+            if self.retains_grad:
+                self._current_node()  # this takes the retained gradient along
         return self
 
     def _write(self: Tensor, key: Any, value: Tensor, op: Op) -> Tensor:
         """`self[key] = value`. The `op` is `write`, under the name that suits."""
         self._check_writable(repeats_allowed=not self._check_write(value))
-        return self._adopt(self._apply(op, [value, self], key, value._array.ndim))
+        old = self if self._base is None else self._before_write(self._array)
+        return self._adopt(self._apply(op, [value, old], key, value._array.ndim))
 
     def _update(self: Tensor, function: Callable[..., Any], *others: Any, **named: Any) -> Tensor:
         """`self = function(self, *others)`, in this tensor's own memory."""
         old, array = self, self._array
         if self._check_write(*others, *named.values()):  # a formula may need what is overwritten
-            old = self._wrap(array.copy("K"))
-            old._node = self._current_node()
+            old = self._before_write(array.copy("K"))
         result = function(old, *others, **named)
         if result._array.shape != array.shape:
             raise RuntimeError(

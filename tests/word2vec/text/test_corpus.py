@@ -6,6 +6,7 @@ import io
 import lzma
 import tracemalloc
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -122,6 +123,8 @@ def test_token_lists_are_taken_as_they_are():
         ["the", "sun"],
         [["a"], "b c"],
         [["a"], "b.txt"],
+        [["a"], Path(__file__)],
+        [__file__, ["a"]],
         [[1.5]],
         [b"a b"],
         [1],

@@ -10,9 +10,9 @@ from ...compat import dtypes
 from ...compat.node_names import renamed
 from ...core.ops import Array, Op, op
 from ...tensors import Tensor
-from ...tensors.arrays import evaluate, masked, outside, row_starts, shifted, sum_over, within
+from ...tensors.arrays import evaluate, masked, outside, shifted, sum_over, within
 from ...tensors.families.reductions import log_softmax
-from ...tensors.places import write
+from ...tensors.places import Key, write
 from ...tensors.traced import Kept
 from .losses import check_inputs, chosen_reduction, divisor, per_case, reduced, reduction_of
 
@@ -48,41 +48,39 @@ def _weighed(values: Array, weights: Any) -> Array:
     return values if weights is None else masked(values * weights[0], weights[1])
 
 
-def _picked_gradient(dy: Array, labels: Array, weights: Any, count: Any, kept: Kept) -> Array:
+def _picked_gradient(dy: Array, key: Key, weights: Any, count: Any, kept: Kept) -> Array:
     each = _weighed(-per_case(dy, count), weights)
-    places = np.arange(len(labels)), labels
-    return evaluate(write, each, np.zeros(kept.shape, dy.dtype), places, 0)
+    return evaluate(write, each, np.zeros(kept.shape, dy.dtype), key, 0)
 
 
 @op(x=_picked_gradient)
-def _nll_loss(x: Array, labels: Array, weights: Any, count: Any, kept: Kept) -> Array:
+def _nll_loss(x: Array, key: Key, weights: Any, count: Any, kept: Kept) -> Array:
     kept.shape = x.shape
-    return reduced(_weighed(-x.take(labels + row_starts(*x.shape)), weights), count)
+    return reduced(_weighed(-x[key], weights), count)
 
 
-def _exps(x: Array, places: Array) -> tuple[Array, Array, Array]:
-    """The scores' exps as one long vector, each row's total, and -log p at the `places`."""
+def _exps(x: Array, key: Key) -> tuple[Array, Array, Array]:
+    """The scores' exps, each row's total, and -log p at the `key`."""
     if x.size > _MANY and type(x) is Array:  # try without the shift, which takes two passes
         exps = np.exp(x)
         totals = sum_over(exps, (1,))[:, 0]
-        losses = np.log(totals / exps.take(places))
-        if within(totals, 1, 1e12) and within(losses, 0, 60):  # so no exp has lost its digits
-            return exps.reshape(-1), totals, losses
+        losses = np.log(totals / exps[key])
+        if within(totals, 1, 1e20) and within(losses, 0, 80):  # so no exp has lost its digits
+            return exps, totals, losses
     scores = shifted(x, 1)
-    picked = scores.take(places)
+    picked = scores[key]
     totals = sum_over(np.exp(scores, out=scores), (1,))[:, 0]
-    return scores.reshape(-1), totals, np.log(totals) - picked
+    return scores, totals, np.log(totals) - picked
 
 
-# The formula names the labels so that, as in torch, a change to the target is noticed.
-@op(x=lambda dy, labels, kept: _times(kept.p_minus_target, dy))
-def _class_cross_entropy(x: Array, labels: Array, weights: Any, count: Any, kept: Kept) -> Array:
-    places = labels + row_starts(*x.shape)
-    cells, totals, losses = _exps(x, places)
+# The formula names the key so that, as in torch, a change to the target is noticed.
+@op(x=lambda dy, key, kept: _times(kept.p_minus_target, dy))
+def _class_cross_entropy(x: Array, key: Key, weights: Any, count: Any, kept: Kept) -> Array:
+    exps, totals, losses = _exps(x, key)
     share = _weighed(per_case(x.dtype.type(1), count), weights)
-    cells[places] -= totals  # in place from here on, as a vocabulary is wide
-    kept.p_minus_target = cells.reshape(x.shape)
-    kept.p_minus_target *= (share / totals)[:, None]
+    exps[key] -= totals  # in place, as a vocabulary is wide
+    exps *= (share / totals)[:, None]
+    kept.p_minus_target = exps
     return reduced(_weighed(losses, weights), count)
 
 
@@ -201,4 +199,5 @@ def _class_loss(
         weight = input.new_ones(classes) if weight is None else _per_class(weight, input)
         weights = weight._array[labels] * counted, counted
         total = weights[0].sum()
-    return input._apply_fused(op, [input], labels, weights, divisor(reduction, total))
+    key = Key((np.arange(shape[0]), labels))
+    return input._apply_fused(op, [input], key, weights, divisor(reduction, total))

@@ -70,6 +70,8 @@ class MultiheadAttention(Module):
             raise lacks("the arguments add_bias_kv= and add_zero_attn=")
         if is_causal and attn_mask is None:
             raise RuntimeError("is_causal only describes attn_mask, so give that too")
+        if not query.dim() == key.dim() == value.dim():
+            raise AssertionError("query, key and value must all have a batch, or all have none")
         q, k, v = self._heads([query, key, value])
         mask = None if attn_mask is None else as_scores(attn_mask, q)
         if mask is not None and mask.shape[-2:] != (sizes := (q.size(-2), k.size(-2))):

@@ -38,7 +38,7 @@ def gradient_of(op: ops.Op, name: str, dy: Array, *arguments: Any) -> Any:
     derivative = op.derivatives[op.names.index(name) - 1]
     values = [op.forward(*arguments), *arguments]
     dy.flags.writeable = False  # in a graph, another node may hold it too
-    return derivative.formula(dy, *[values[place] for place in derivative.needs])
+    return derivative.formula(dy, *derivative.pick(values))
 
 
 def _numbers(shape: Shape, start: int) -> Array:

@@ -116,6 +116,8 @@ def files_and_sentences(source: Any, skipped: FilePath | None = None) -> tuple[l
 def _files(paths: Iterable[FilePath], skipped: FilePath | None) -> Iterator[FilePath]:
     """Each path, but for a folder the files below it that are not hidden, ordered by name."""
     for path in paths:
+        if not streams.is_path(path):
+            raise TypeError(f"{path!r:.50} is no file: a list of words does not mix with files")
         if path == "-" or not S_ISDIR(os.stat(path).st_mode):  # a missing file shows now
             yield path
             continue
@@ -133,8 +135,9 @@ def _refuse_nul(text: str) -> str:
 
 def _encode(sentence: Iterable[Any]) -> Iterator[bytes]:
     """Whole numbers, as item and graph data have them, become their digits."""
-    if isinstance(sentence, str | bytes | int):
-        raise TypeError(f"{sentence!r:.50} is no file or list of words: give tokenize(sentence)")
+    if isinstance(sentence, str | bytes | int | os.PathLike):
+        advice = "give tokenize(sentence) for each, or only files that exist"
+        raise TypeError(f"{sentence!r:.50} is no list of words: {advice}")
     for word in sentence:
         if not isinstance(word, str) and not hasattr(word, "__index__"):
             raise TypeError(f"a sentence is a list of strings or whole numbers: got {word!r:.50}")
