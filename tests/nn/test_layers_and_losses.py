@@ -267,6 +267,18 @@ test_as_in_torch = sessions(
         nn.EmbeddingBag(3, 2)(T([1, 2]), T([1]))
         F.smooth_l1_loss(x, x, beta=-1)
     """,
+    a_large_weights_gradient_is_its_own="""
+        layer, x = nn.Linear(300, 300, dtype=torch.float64), torch.rand(2, 300).double()
+        twin = layer.weight.detach().clone().requires_grad_()
+        loss = layer(layer(x)).sum() + F.linear(x, layer.weight + twin).sum()
+        loss.backward(retain_graph=True)
+        first = layer.weight.grad.clone()
+        loss.backward(retain_graph=True)
+        torch.allclose(layer.weight.grad, 2 * first), first.sum(), twin.grad.sum()
+        _ = layer.weight.register_hook(lambda grad: grad * 3)
+        torch.autograd.grad(loss, layer.weight)[0].sum(), layer.weight.grad.sum()
+        [part.shape for part in layer(x.requires_grad_()).grad_fn(x.detach())[1:]]
+    """,
     states_can_be_cut_off="""
         x = torch.ones(2, 1, 1)
         for layer in nn.GRU(1, 1), nn.RNN(1, 1), nn.RNN(1, 1, bidirectional=True):

@@ -51,13 +51,15 @@ def _definition(function: Any) -> Any:
 
 
 class _Plainer(ast.NodeTransformer):
-    """Spells two calls that are there for speed and second derivatives as what they compute."""
+    """Spells the calls that are there for speed and second derivatives as what they compute."""
 
     def visit_Call(self, node: ast.Call) -> Any:
         self.generic_visit(node)
         match ast.unparse(node.func), node.args:
             case "product", [a, b, *_]:
                 return ast.BinOp(a, ast.MatMult(), b)
+            case "fresh", [gradient]:
+                return gradient
             case "evaluate", [op, *arguments]:
                 return ast.Call(op, arguments, [])
         return node

@@ -89,6 +89,8 @@ def sum_over(x: Array, axes: Axes) -> Array:
     if length > 8 * LONGEST_RUN or axis < ndim - 2:
         return np.add.reduce(x, axis, keepdims=True)
     row, column = _ones(length, x.dtype)
+    if axis == ndim - 1 and length > 512:  # on one core, whose cache the next pass will want
+        return np.vecdot(x, row[0])[..., None]
     if ndim == 2:
         return x.dot(column) if axis else row.dot(x)
     return product(x, column) if axis == ndim - 1 else row @ x

@@ -71,6 +71,11 @@ class Scattered:
         return self.to_dense() if node.op else self.finished()
 
 
+def fresh(grad: Array) -> Any:
+    """A gradient that nothing else holds. A large one then becomes a `.grad` without a copy."""
+    return Scattered(grad.shape, [], grad) if type(grad) is Array and grad.size > 2**16 else grad
+
+
 def _add_at(total: Array, key: Any, values: Array) -> None:
     lists = 0
     for part in key:

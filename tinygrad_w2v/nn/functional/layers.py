@@ -9,6 +9,7 @@ from ...core.ops import Array, op
 from ...tensors import Tensor
 from ...tensors.arrays import as_rows, product
 from ...tensors.creation import empty_like
+from ...tensors.places import fresh
 from ...tensors.promotion import mixed_dtypes
 from ...tensors.watch import observed
 
@@ -22,7 +23,7 @@ def broadcast_together(a: Tensor, b: Tensor) -> tuple[Tensor, Tensor]:
 
 _LINEAR: Any = dict(
     x=lambda dy, weight: product(dy, weight),
-    weight=lambda dy, x, by_columns: product(as_rows(dy).T, as_rows(x), by_columns),
+    weight=lambda dy, x, by_columns: fresh(product(as_rows(dy).T, as_rows(x), by_columns)),
 )
 
 
