@@ -83,7 +83,7 @@ def name_what_is_missing() -> None:
         raise AttributeError(f"tinygrad_w2v does not have {path}.{name}")
 
     for name, module in list(sys.modules.items()):
-        if re.match(r"tinygrad_w2v\b(?!\.(core|compat|tensors|word2vec|study|cli))", name):
+        if re.match(r"tinygrad_w2v\b(?!\.(core|compat|tensors|word2vec|running|study|cli))", name):
             path = name.replace("tinygrad_w2v", "torch")
             vars(module)["__getattr__"] = functools.partial(refuse, path)
 

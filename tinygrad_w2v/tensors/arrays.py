@@ -74,7 +74,8 @@ def product(a: Array, b: Array, by_columns: bool = False) -> Array:
 
 def sum_over(x: Array, axes: Axes) -> Array:
     """`x.sum(axes, keepdims=True)`, but without drift, and by a product where that is quicker."""
-    if type(x) is not Array or x.dtype.kind != "f" or len(axes) in (0, ndim := x.ndim):
+    ndim = x.ndim
+    if type(x) is not Array or x.dtype.kind != "f" or len(axes) in (0, ndim):
         return x.sum(axes, keepdims=True)
     if len(axes) > 1:
         if axes[1] == 1 and x.flags.c_contiguous:  # a batch of sequences is one long batch

@@ -196,8 +196,9 @@ def _class_loss(
         labels = labels * counted
         if not within(labels, 0, classes):
             raise IndexError(f"Target {outside(labels, classes)} is out of bounds.")
-        weight = input.new_ones(classes) if weight is None else _per_class(weight, input)
-        weights = weight._array[labels] * counted, counted
+        one = input._array.dtype.type(1)
+        each = one if weight is None else _per_class(weight, input)._array[labels]
+        weights = each * counted, counted
         total = weights[0].sum()
     key = Key((np.arange(shape[0]), labels))
     return input._apply_fused(op, [input], key, weights, divisor(reduction, total))

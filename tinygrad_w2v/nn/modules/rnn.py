@@ -145,7 +145,8 @@ class RNNBase(_Recurrent):
         """
         if runs[0].size(-1) != self.input_size or not len(runs[0]):
             raise RuntimeError(f"Expected one or more steps of input_size {self.input_size}")
-        state = self._first_state(hx, runs[0], len(self.all_weights), *runs[0].shape[1:-1])
+        count = self.num_layers * len(self._suffixes(0))
+        state = self._first_state(hx, runs[0], count, *runs[0].shape[1:-1])
         state = state if order is None else [h.index_select(1, order) for h in state]
         ends: list[State] = []
         for layer in range(self.num_layers):
